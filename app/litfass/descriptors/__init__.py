@@ -1,0 +1,18 @@
+"""A picture -> a vector."""
+
+from litfass.descriptors.describer import Describer, Recipe, load_describer, prepare_recipe, uses_cuda
+from litfass.descriptors.registry import DEFAULT_DESCRIPTOR, METHODS, Method
+from litfass.descriptors.spec import Spec, parse_spec
+
+__all__ = [
+    "DEFAULT_DESCRIPTOR",
+    "METHODS",
+    "Describer",
+    "Method",
+    "Recipe",
+    "Spec",
+    "load_describer",
+    "parse_spec",
+    "prepare_recipe",
+    "uses_cuda",
+]

@@ -1,0 +1,123 @@
+"""Turn a spec into a recipe that pins it down, and a recipe into something that computes vectors."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from litfass.descriptors.export import exported_model
+from litfass.descriptors.registry import Network
+from litfass.descriptors.spec import Spec, spec_from_json
+from litfass.errors import DescriptorError, StoreError
+from litfass.images import Pixels, resize
+from litfass.machine import has_cuda_driver
+
+DEVICES = ("auto", "cpu", "cuda")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything that decides a descriptor's vectors. `facts` is stored beside the matrix."""
+
+    facts: dict[str, Any]
+    length: int
+    dtype: str = "float32"
+    model_file: Path | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        deciding = {key: value for key, value in self.facts.items() if key != "weights"}
+        return xxhash.xxh3_64_hexdigest(json.dumps(deciding, sort_keys=True).encode())
+
+
+class Describer:
+    """`prepare` may run on many threads at once; `finish` gets its results in batches, on one."""
+
+    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
+        raise NotImplementedError
+
+    def finish(self, prepared: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        return np.stack(prepared)
+
+    def describe(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
+        vector: NDArray[Any] = self.finish([self.prepare(pixels, mask)])[0]
+        return vector
+
+
+def _network_input(pixels: Pixels, mask: Pixels | None, side: int) -> Pixels:
+    """The whole picture, squeezed: a centre crop would drop 29% of an A-format poster."""
+    if mask is not None:
+        pixels = np.where(mask[..., None] > 0, pixels, np.uint8(128))
+    return resize(pixels, side, side)
+
+
+class _OnnxDescriber(Describer):
+    def __init__(self, model_file: Path, side: int, threads: int) -> None:
+        self._session = open_session(model_file, threads)
+        self._side = side
+
+    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
+        batch = _network_input(pixels, mask, self._side)[None]
+        vector: NDArray[Any] = self._session.run(None, {"pixels": batch})[0][0]
+        return vector
+
+
+class _CudaDescriber(Describer):
+    def __init__(self, facts: dict[str, Any]) -> None:
+        from litfass.descriptors.networks import load_embedder
+
+        embedder = load_embedder(spec_from_json(facts))
+        if embedder.weights_hash() != facts["weights_hash"]:
+            raise DescriptorError(
+                f"the weights of {facts['method']} are no longer those that the store was built with: "
+                "use --device cpu, which runs the store's own copy"
+            )
+        self._embedder = embedder.cuda()
+
+    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
+        return _network_input(pixels, mask, self._embedder.side)
+
+    def finish(self, prepared: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        return self._embedder.embed_on_gpu(prepared)
+
+
+def open_session(model_file: Path, threads: int) -> Any:
+    import onnxruntime
+
+    if not model_file.exists():
+        raise StoreError(f"the model {model_file.name} is missing from the store: run `litfass verify`")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Between two runs the cores belong to the decoder and the search.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return onnxruntime.InferenceSession(str(model_file), options, providers=["CPUExecutionProvider"])
+
+
+def prepare_recipe(spec: Spec) -> Recipe:
+    model_file, model = exported_model(spec)
+    return Recipe({**spec.to_json(), **model}, model["length"], model_file=model_file)
+
+
+def uses_cuda(device: str) -> bool:
+    if device not in DEVICES:
+        raise DescriptorError(f"the device must be one of {', '.join(DEVICES)}, not {device!r}")
+    available = False
+    if device != "cpu" and has_cuda_driver():
+        import torch
+
+        available = torch.cuda.is_available()
+    if device == "cuda" and not available:
+        raise DescriptorError("there is no CUDA device that torch can use: choose --device cpu")
+    return available
+
+
+def load_describer(facts: dict[str, Any], model_file: Path, *, threads: int = 1, device: str = "cpu") -> Describer:
+    spec = spec_from_json(facts)
+    assert isinstance(spec.method.compute, Network)
+    return _CudaDescriber(facts) if uses_cuda(device) else _OnnxDescriber(model_file, facts["side"], threads)

@@ -1,0 +1,84 @@
+"""The text form of a descriptor: `NAME[:PARAMETER=VALUE,...]`."""
+
+import difflib
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from litfass.descriptors.registry import METHODS, Method, Network, Parameter, find_method
+from litfass.errors import DescriptorError
+
+
+@dataclass(frozen=True)
+class Spec:
+    method: Method
+    parameters: dict[str, Parameter]
+    weights: str | None = None
+    label: str | None = None
+
+    @property
+    def name(self) -> str:
+        """What visitors see and ask for. It leaves out the weights, which are a path on the server."""
+        defaults = self.method.defaults
+        changed = [f"{key}={value}" for key, value in self.parameters.items() if value != defaults[key]]
+        return self.label or self.method.name + (":" + ",".join(changed) if changed else "")
+
+    @property
+    def distance(self) -> str:
+        return str(self.parameters["distance"])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "method": self.method.name,
+            "version": self.method.version,
+            "parameters": self.parameters,
+            "weights": self.weights,
+        }
+
+
+def spec_from_json(stored: Mapping[str, Any]) -> Spec:
+    method = find_method(stored["method"])
+    if method is None or method.version != stored["version"]:
+        raise DescriptorError(
+            f"the stored {stored['method']} vectors come from another version of that descriptor: "
+            f"run `litfass index --descriptor {stored['method']}`"
+        )
+    return Spec(method, stored["parameters"], stored["weights"])
+
+
+def parse_spec(text: str) -> Spec:
+    name, _, options = text.strip().partition(":")
+    method = find_method(name)
+    if method is None:
+        close = difflib.get_close_matches(name.lower(), METHODS, n=1)
+        hint = f"did you mean {close[0]}?" if close else "`litfass descriptors` lists them"
+        raise DescriptorError(f"there is no descriptor {name!r}: {hint}")
+    # A comma only separates where a new `key=` follows, so a path may contain one.
+    pairs = [option.partition("=") for option in re.split(r",(?=\s*\w+=)", options) if option]
+    given = {key.strip(): value.strip() for key, _, value in pairs}
+    label = given.pop("label", None)
+    if label is not None and not re.fullmatch(r"\w[\w.-]{0,59}", label):
+        raise DescriptorError(f"the label {label!r} may only have letters, digits, dots and hyphens")
+    weights = given.pop("weights", None) if isinstance(method.compute, Network) else None
+    parameters = method.defaults
+    for key, value in given.items():
+        if key not in parameters:
+            raise DescriptorError(f"{name} has no parameter {key!r}; it has {', '.join(parameters)}")
+        parameters[key] = _convert(value, parameters[key], f"{name}'s {key}")
+    return Spec(method, parameters, weights and str(Path(weights).expanduser().absolute()), label)
+
+
+def _convert(text: str, default: Parameter, what: str) -> Parameter:
+    if isinstance(default, str):
+        return text.lower()
+    try:
+        number = type(default)(text)
+    except ValueError:
+        number = 0
+    if not 0 < number < math.inf:
+        kind = "whole number" if isinstance(default, int) else "number"
+        raise DescriptorError(f"{what} must be a positive {kind}, not {text!r}")
+    return number

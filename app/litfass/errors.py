@@ -1,0 +1,45 @@
+"""The errors that a user can act on. Each has a stable `code`, which the HTTP API reports."""
+
+import importlib.util
+from types import ModuleType
+
+
+class LitfassError(Exception):
+    """Base of every error whose message names a cause that the user can fix."""
+
+    code = "error"
+
+
+class ImageError(LitfassError):
+    code = "bad_image"
+
+
+class ImageTooLargeError(ImageError):
+    code = "too_large"
+
+
+class QueryError(LitfassError):
+    code = "bad_query"
+
+
+class NotFoundError(LitfassError):
+    code = "not_found"
+
+
+class DescriptorError(LitfassError):
+    code = "bad_descriptor"
+
+
+class SourceError(LitfassError):
+    code = "bad_source"
+
+
+class StoreError(LitfassError):
+    code = "store_unavailable"
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say which extra brings it."""
+    if importlib.util.find_spec(module) is None:
+        raise DescriptorError(f'this needs the "{extra}" extra: in the checkout, run pip install ".[{extra}]"')
+    return importlib.import_module(module)

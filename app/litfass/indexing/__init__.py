@@ -1,0 +1,6 @@
+"""Bring a store up to date with its sources."""
+
+from litfass.indexing.report import Failure, IndexReport
+from litfass.indexing.run import index
+
+__all__ = ["Failure", "IndexReport", "index"]

@@ -1,0 +1,79 @@
+"""The matrices that a run must fill, and the describers that fill them, loaded on first use."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from litfass.descriptors import Describer, Spec, load_describer, prepare_recipe
+from litfass.errors import DescriptorError
+from litfass.images import Picture
+from litfass.nearest import as_stored
+from litfass.store import MatrixRecord, StoreWriter
+
+
+class Column:
+    def __init__(self, store: Path, record: MatrixRecord, device: str) -> None:
+        self.record = record
+        self._store, self._device = store, device
+        self._loading = threading.Lock()
+        self._loaded: Describer | None = None
+
+    @property
+    def _describer(self) -> Describer:
+        with self._loading:
+            if self._loaded is None:
+                model = self._store / self.record.model_file
+                self._loaded = load_describer(self.record.recipe, model, device=self._device)
+            return self._loaded
+
+    def prepare(self, picture: Picture) -> NDArray[Any]:
+        return self._describer.prepare(picture.pixels)
+
+    def finish(self, prepared: Sequence[NDArray[Any] | None]) -> NDArray[Any]:
+        """The matrix rows. A retired item, which has no picture any more, gets zeros."""
+        rows = np.zeros((len(prepared), self.record.length), self.record.dtype)
+        present = {position: value for position, value in enumerate(prepared) if value is not None}
+        if present:
+            vectors = self._describer.finish(list(present.values()))
+            rows[list(present)] = as_stored(vectors, self.record.recipe["parameters"].get("distance", ""))
+        return rows
+
+
+def add_descriptors(writer: StoreWriter, specs: Sequence[Spec]) -> None:
+    """A name that the store has keeps its vectors, unless its weights or its version differ."""
+    for spec in specs:
+        records = writer.matrices()
+        wanted = {key: value for key, value in spec.to_json().items() if key != "weights"}
+        namesakes = [record for record in records if record.name == spec.name]
+        if spec.weights is None and any(wanted.items() <= record.recipe.items() for record in namesakes):
+            continue
+        recipe = prepare_recipe(spec)
+        twin = next((record for record in records if record.fingerprint == recipe.fingerprint), None)
+        if twin is None:
+            record = MatrixRecord(recipe.fingerprint, spec.name, recipe.facts, recipe.dtype, recipe.length)
+            writer.add_matrix(record, recipe.model_file)
+        elif twin.name != spec.name:
+            raise DescriptorError(f"the store already has these very vectors, under the name {twin.name}")
+
+
+def drop_descriptors(writer: StoreWriter, names: Sequence[str]) -> None:
+    present = {record.name for record in writer.matrices()}
+    if unknown := set(names) - present:
+        raise DescriptorError(f"the store has no descriptor {min(unknown)!r} to drop")
+    if names and not present - set(names):
+        raise DescriptorError("a store needs a descriptor: add another one with --descriptor")
+    for record in writer.matrices():
+        if record.name in names:
+            writer.drop_matrix(record)
+
+
+def drop_superseded(writer: StoreWriter) -> None:
+    """A matrix serves until its successor of the same name is complete."""
+    newest = {record.name: record for record in writer.matrices()}
+    for record in writer.matrices():
+        if record != newest[record.name]:
+            writer.drop_matrix(record)

@@ -1,0 +1,119 @@
+"""Decode each file once, on every core, and commit the results about once a second."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+from litfass.errors import ImageError
+from litfass.images import Picture, read_picture
+from litfass.indexing.changes import Pending
+from litfass.indexing.columns import Column
+from litfass.indexing.report import IndexReport
+from litfass.machine import in_parallel
+from litfass.progress import progress_bar
+from litfass.sources.folder import file_digest, join
+from litfass.store import FileState, NewItem, StoreWriter, render_previews
+
+T = TypeVar("T")
+
+_COMMIT_SECONDS = 1.0
+_COMMIT_ITEMS = 512
+# Enough finished work may queue up to keep the cores busy during a commit or behind one huge scan.
+_AHEAD = 32
+
+
+@dataclass(frozen=True)
+class _Decoded:
+    item: NewItem
+    prepared: list[NDArray[Any]]
+
+
+def _batches(results: Iterable[T]) -> Iterator[list[T]]:
+    batch: list[T] = []
+    deadline = time.monotonic() + _COMMIT_SECONDS
+    for result in results:
+        batch.append(result)
+        if len(batch) >= _COMMIT_ITEMS or time.monotonic() >= deadline:
+            yield batch
+            batch, deadline = [], time.monotonic() + _COMMIT_SECONDS
+    if batch:
+        yield batch
+
+
+def add_files(
+    writer: StoreWriter, columns: Sequence[Column], files: Sequence[Pending], report: IndexReport
+) -> Iterator[None]:
+    """Yields after each commit."""
+    sources = writer.sources()
+
+    def decode(file: Pending) -> tuple[Pending, _Decoded | str]:
+        path = join(sources[file.source], file.path)
+        try:
+            digest, picture = file_digest(path), read_picture(path)
+        except ImageError as error:
+            return file, str(error)
+        state = FileState(*file[:4], digest)
+        item = NewItem(state, picture.width, picture.height, render_previews(picture), file.replaces)
+        return file, _Decoded(item, [column.prepare(picture) for column in columns])
+
+    with progress_bar("Indexing", len(files)) as bar, closing(in_parallel(decode, files, ahead=_AHEAD)) as results:
+        for batch in _batches(results):
+            decoded = []
+            for file, outcome in batch:
+                if isinstance(outcome, str):
+                    report.fail(file.path, outcome)
+                else:
+                    decoded.append(outcome)
+            if decoded:
+                items = [result.item for result in decoded]
+                writer.append(items, _finish(columns, [result.prepared for result in decoded]))
+                replaced = sum(item.replaces is not None for item in items)
+                report.updated += replaced
+                report.added += len(items) - replaced
+            bar.update(len(batch))
+            yield
+
+
+def catch_up(writer: StoreWriter, columns: Sequence[Column]) -> None:
+    """Compute new matrices for the items that the store already holds, and nothing else."""
+    behind = [column for column in columns if column.record.rows < writer.rows]
+    if not behind:
+        return
+    sources, files = writer.sources(), writer.files()
+    stops = sorted({column.record.rows for column in behind} | {writer.rows})
+    with progress_bar("Describing", writer.rows - stops[0]) as bar:
+        for start, stop in pairwise(stops):
+            due = [column for column in behind if column.record.rows <= start]
+
+            def describe(row: int, due: Sequence[Column] = due) -> Sequence[NDArray[Any] | None]:
+                if row not in files:
+                    return [None] * len(due)
+                picture = reread(writer, row, files[row], sources)
+                return [column.prepare(picture) for column in due]
+
+            with closing(in_parallel(describe, range(start, stop), ahead=_AHEAD)) as results:
+                for batch in _batches(results):
+                    writer.append([], _finish(due, batch))
+                    bar.update(len(batch))
+
+
+def reread(writer: StoreWriter, row: int, file: FileState, sources: Mapping[int, str]) -> Picture:
+    """The original, which gives what a fresh build would; if that has changed or gone, the preview."""
+    path = join(sources[file.source], file.path)
+    with suppress(OSError, ImageError):
+        status = path.stat()
+        if (status.st_size, status.st_mtime_ns) == (file.size, file.mtime_ns):
+            return read_picture(path)
+    return read_picture(writer.preview(row) or b"")
+
+
+def _finish(
+    columns: Sequence[Column], prepared: Sequence[Sequence[NDArray[Any] | None]]
+) -> dict[str, NDArray[Any]]:
+    by_column = zip(*prepared, strict=True)
+    return {column.record.fingerprint: column.finish(values) for column, values in zip(columns, by_column, strict=True)}

@@ -1,0 +1,1 @@
+"""Where pictures and their descriptions come from."""

@@ -1,0 +1,84 @@
+"""A plain .npy file that grows in place. Only the rows that the catalogue has committed count."""
+
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from litfass.errors import StoreError
+from litfass.store.catalogue import MatrixRecord
+
+
+def _header(record: MatrixRecord, rows: int) -> bytes:
+    """NumPy pads the header so that its length doesn't depend on the number of rows."""
+    buffer = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        buffer, {"descr": np.dtype(record.dtype).str, "fortran_order": False, "shape": (rows, record.length)}
+    )
+    return buffer.getvalue()
+
+
+def _end(record: MatrixRecord) -> int:
+    return len(_header(record, 0)) + record.rows * record.length * np.dtype(record.dtype).itemsize
+
+
+def _check_whole(file: Path, record: MatrixRecord) -> None:
+    if not file.exists() or file.stat().st_size < _end(record):
+        raise StoreError(f"the matrix {record.file} is missing or cut short: run `litfass verify`")
+
+
+def map_matrix(store: Path, record: MatrixRecord) -> NDArray[Any]:
+    """Map the committed rows read-only: every process shares the one copy in the page cache."""
+    shape = (record.rows, record.length)
+    if record.rows == 0:
+        return np.empty(shape, record.dtype)
+    _check_whole(store / record.file, record)
+    return np.asarray(np.memmap(store / record.file, record.dtype, "r", len(_header(record, 0)), shape))
+
+
+def append_rows(store: Path, record: MatrixRecord, rows: NDArray[Any]) -> None:
+    """Write after the committed rows, over whatever a crash left there, and sync.
+
+    The header never claims more than the file holds, so `np.load` works at every moment.
+    """
+    path = store / record.file
+    if record.rows == 0:
+        write_atomically(path, _header(record, 0))
+    _check_whole(path, record)
+    with path.open("r+b") as file:
+        file.seek(_end(record))
+        file.write(np.ascontiguousarray(rows, record.dtype).tobytes())
+        end = file.tell()
+        file.seek(0)
+        file.write(_header(record, record.rows + len(rows)))
+        file.truncate(end)
+        os.fsync(file.fileno())
+
+
+def discard_uncommitted(store: Path, record: MatrixRecord) -> None:
+    path = store / record.file
+    if path.exists() and path.stat().st_size > _end(record):
+        append_rows(store, record, np.empty((0, record.length)))
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(exist_ok=True)
+    partial = path.with_name(path.name + ".partial")
+    with partial.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+    sync(path.parent)
+
+
+def sync(path: Path) -> None:
+    """Make a file's content, or a folder's entries, survive a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

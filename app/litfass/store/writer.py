@@ -1,0 +1,234 @@
+"""The only code that changes a store. Files are synced first, and one commit then makes them count."""
+
+import base64
+import errno
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import filelock
+import xxhash
+from numpy.typing import NDArray
+
+from litfass.errors import StoreError
+from litfass.store import catalogue, matrix, previews
+from litfass.store.catalogue import MatrixRecord
+
+_LOCK_FILE = "writer.lock"
+_FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class FileState(NamedTuple):
+    """Where a file was, and what it held, when it was last read."""
+
+    source: int
+    path: bytes
+    size: int
+    mtime_ns: int
+    digest: bytes
+
+
+@dataclass(frozen=True)
+class NewItem:
+    file: FileState
+    width: int
+    height: int
+    previews: tuple[bytes, bytes]
+    replaces: int | None = None  # The row of the file's earlier content, whose id this item inherits.
+
+
+class StoreWriter:
+    def __init__(self, path: Path, connection: sqlite3.Connection, blobs: sqlite3.Connection) -> None:
+        self.path = path
+        self._db = connection
+        self._previews = blobs
+        self._previews_lock = threading.Lock()
+        self.state = catalogue.read_state(connection)
+
+    @classmethod
+    @contextmanager
+    def open(cls, path: Path) -> Iterator["StoreWriter"]:
+        """Take the store's lock, creating the store if need be, and clear up after any crash."""
+        try:
+            with ExitStack() as stack:
+                path.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(filelock.FileLock(path / _LOCK_FILE, blocking=False))
+                blobs = previews.open_previews(path, create=True)
+                stack.callback(blobs.close)
+                connection = catalogue.open_catalogue(path, create=True)
+                stack.callback(connection.close)
+                writer = cls(path, connection, blobs)
+                writer._tidy()
+                yield writer
+        except filelock.Timeout:
+            raise StoreError(f"another indexer is writing to {path}: wait until it has finished") from None
+        except (OSError, sqlite3.OperationalError) as error:
+            full = getattr(error, "errno", None) in _FULL_DISK or "disk is full" in str(error)
+            raise StoreError(
+                f"the store at {path} can't be written: {'the disk is full' if full else error}. "
+                "What was indexed so far is safe, and the same command resumes"
+            ) from error
+
+    @property
+    def rows(self) -> int:
+        return int(self.state["rows"])
+
+    @contextmanager
+    def change(self, **state: Any) -> Iterator[sqlite3.Connection]:
+        """One commit, which readers see whole or not at all. Keywords are stored in the state."""
+        state["generation"] = self._next_generation
+        with catalogue.transaction(self._db, "BEGIN IMMEDIATE") as db:
+            yield db
+            db.executemany(
+                "INSERT OR REPLACE INTO state VALUES (?, ?)",
+                [(key, json.dumps(value)) for key, value in state.items()],
+            )
+        self.state.update(state)
+
+    def remember(self, **state: Any) -> None:
+        if any(self.state.get(key) != value for key, value in state.items()):
+            with self.change(**state):
+                pass
+
+    @property
+    def _next_generation(self) -> int:
+        return int(self.state["generation"]) + 1
+
+    def sources(self) -> dict[int, str]:
+        return catalogue.read_sources(self._db)
+
+    def add_source(self, location: str) -> int:
+        with self.change() as db:
+            inserted = db.execute("INSERT INTO sources (location) VALUES (?)", (os.fsencode(location),))
+        return inserted.lastrowid or 0
+
+    def forget_source(self, source: int) -> int:
+        """Remove a source with its items, and say how many they were."""
+        rows = list(self.files(source))
+        self.retire(rows)
+        with self.change() as db:
+            db.execute("DELETE FROM sources WHERE source = ?", (source,))
+        return len(rows)
+
+    def files(self, source: int | None = None) -> dict[int, FileState]:
+        """The current items' files, by row."""
+        found = self._db.execute(
+            "SELECT row, source, path, size, mtime_ns, digest FROM items "
+            "WHERE NOT retired AND (?1 IS NULL OR source = ?1)",
+            (source,),
+        )
+        return {values[0]: FileState._make(values[1:]) for values in found}
+
+    def preview(self, row: int) -> bytes | None:
+        with self._previews_lock:
+            return previews.read_preview(self._previews, row, "preview")
+
+    def matrices(self) -> list[MatrixRecord]:
+        return catalogue.read_matrices(self._db)
+
+    def map(self, record: MatrixRecord) -> NDArray[Any]:
+        return matrix.map_matrix(self.path, record)
+
+    def add_matrix(self, record: MatrixRecord, model: Path | None = None) -> None:
+        """A matrix that will replace another of its name also takes over its place in the order."""
+        if model:
+            matrix.write_atomically(self.path / record.model_file, model.read_bytes())
+        with self.change() as db:
+            db.execute(
+                "INSERT INTO matrices SELECT ?1, ?2, ?3, ?4, ?5, 0, coalesce("
+                "(SELECT position FROM matrices WHERE name = ?2), (SELECT max(position) + 1 FROM matrices), 0)",
+                (record.fingerprint, record.name, json.dumps(record.recipe), record.dtype, record.length),
+            )
+
+    def drop_matrix(self, record: MatrixRecord) -> None:
+        with self.change() as db:
+            db.execute("DELETE FROM matrices WHERE fingerprint = ?", (record.fingerprint,))
+        self._tidy()
+
+    def append(self, items: Sequence[NewItem], vectors: Mapping[str, NDArray[Any]]) -> None:
+        """Add items, and rows to the matrices with these fingerprints. No items: matrices catch up."""
+        for record in self.matrices():
+            if record.fingerprint in vectors:
+                matrix.append_rows(self.path, record, vectors[record.fingerprint])
+        numbered = list(enumerate(items, self.rows))
+        if items:
+            with self._previews_lock:
+                previews.write_previews(self._previews, ((row, *item.previews) for row, item in numbered))
+        replaced = [item.replaces for item in items if item.replaces is not None]
+        with self.change(rows=self.rows + len(items)) as db:
+            self._mark_retired(replaced)
+            for row, item in numbered:
+                db.execute(
+                    "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
+                    (row, self._choose_id(item), *item.file, item.width, item.height, self._next_generation),
+                )
+            db.executemany(
+                "UPDATE matrices SET rows = rows + ? WHERE fingerprint = ?",
+                [(len(rows), fingerprint) for fingerprint, rows in vectors.items()],
+            )
+        self._delete_previews(replaced)
+
+    def relocate(self, files: Mapping[int, FileState], displaced: Sequence[int] = ()) -> None:
+        """Record that these rows' files were renamed or touched, and which rows they overwrote."""
+        if files:
+            with self.change() as db:
+                db.executemany(
+                    "UPDATE items SET source = ?, path = ?, size = ?, mtime_ns = ?, digest = ?, generation = ? "
+                    "WHERE row = ?",
+                    ((*file, self._next_generation, row) for row, file in files.items()),
+                )
+                self._mark_retired(displaced)
+            self._delete_previews(displaced)
+
+    def retire(self, rows: Sequence[int]) -> None:
+        if rows:
+            with self.change():
+                self._mark_retired(rows)
+            self._delete_previews(rows)
+
+    def _mark_retired(self, rows: Sequence[int]) -> None:
+        self._db.executemany(
+            "UPDATE items SET retired = 1, generation = ? WHERE row = ?",
+            ((self._next_generation, row) for row in rows),
+        )
+
+    def _delete_previews(self, rows: Sequence[int]) -> None:
+        if rows:
+            with self._previews_lock:
+                previews.delete_previews(self._previews, rows)
+
+    def _choose_id(self, item: NewItem) -> str:
+        """Ids come from the content, so even a rebuilt store keeps its permalinks."""
+        if item.replaces is not None:
+            return str(self._db.execute("SELECT id FROM items WHERE row = ?", (item.replaces,)).fetchone()[0])
+        for (former,) in self._db.execute(
+            "SELECT id FROM items WHERE retired AND digest = ? ORDER BY path = ? DESC, row DESC",
+            (item.file.digest, item.file.path),
+        ).fetchall():
+            if not self._db.execute("SELECT 1 FROM items WHERE id = ? AND NOT retired", (former,)).fetchall():
+                return str(former)
+        salts = (b"%d/%b" % (attempt, item.file.path) if attempt else b"" for attempt in count())
+        ids = (base64.b32encode(xxhash.xxh3_64_digest(item.file.digest + salt))[:12] for salt in salts)
+        return next(
+            candidate
+            for candidate in (encoded.decode().lower() for encoded in ids)
+            if not self._db.execute("SELECT 1 FROM items WHERE id = ?", (candidate,)).fetchall()
+        )
+
+    def _tidy(self) -> None:
+        records = self.matrices()
+        for record in records:
+            matrix.discard_uncommitted(self.path, record)
+        in_use = {record.file for record in records} | {record.model_file for record in records}
+        # Narrow patterns: a store may have been put in a folder that holds other things.
+        for pattern in ("matrices/*.{}.npy*", "models/{}.onnx*"):
+            for file in self.path.glob(pattern.format("[0-9a-f]" * 16)):
+                if file.relative_to(self.path).as_posix() not in in_use:
+                    file.unlink()
