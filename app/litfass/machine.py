@@ -3,6 +3,7 @@
 import ctypes
 import math
 import os
+import platform
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,6 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CGROUP_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
 
 
 @cache
@@ -43,13 +45,17 @@ def disable_telemetry() -> None:
         os.environ.setdefault(name, "1")
 
 
-def silence_rival_thread_pools() -> None:
-    """Litfass spreads its work over the cores itself, and idle BLAS threads spin against it.
-
-    Only programs call this, before NumPy is imported: a library leaves its host's settings alone.
-    """
+def tune_process() -> None:
+    """Only programs call this, before NumPy is imported: a library leaves its host's settings alone."""
+    # Litfass spreads its work over the cores itself, and idle BLAS threads would spin against it.
     for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(name, "1")
+    # glibc hands each freed image back to the kernel and faults it in again, which doubles SIFT's time.
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 16 * 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 64 * 2**20)
+        mallopt(_M_TOP_PAD, 32 * 2**20)
 
 
 def in_parallel(work: Callable[[T], R], inputs: Iterable[T], *, ahead: int = 4) -> Generator[R, None, None]:

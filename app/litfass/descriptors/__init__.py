@@ -2,7 +2,7 @@
 
 from litfass.descriptors.describer import Describer, Recipe, load_describer, prepare_recipe, uses_cuda
 from litfass.descriptors.registry import DEFAULT_DESCRIPTOR, METHODS, Method
-from litfass.descriptors.spec import Spec, parse_spec
+from litfass.descriptors.spec import Spec, parse_blend, parse_spec
 
 __all__ = [
     "DEFAULT_DESCRIPTOR",
@@ -12,6 +12,7 @@ __all__ = [
     "Recipe",
     "Spec",
     "load_describer",
+    "parse_blend",
     "parse_spec",
     "prepare_recipe",
     "uses_cuda",

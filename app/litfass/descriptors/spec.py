@@ -82,3 +82,14 @@ def _convert(text: str, default: Parameter, what: str) -> Parameter:
         kind = "whole number" if isinstance(default, int) else "number"
         raise DescriptorError(f"{what} must be a positive {kind}, not {text!r}")
     return number
+
+
+def parse_blend(text: str) -> list[tuple[str, float]]:
+    """`NAME[@WEIGHT]+NAME[@WEIGHT]`. In a URL the plus arrives as a space, which works too."""
+    blend = {}
+    for part in re.split(r"\+|(?<=\w) +(?=[\w-]+(?:[@:+ ]|$))", text.strip()) if text.strip() else ():
+        weighted = re.fullmatch(r"(.*)@([\d.-]*)", part.strip())
+        name = weighted[1] if weighted else part.strip()
+        blend[name] = float(_convert(weighted[2], 1.0, f"the weight of {name}")) if weighted else 1.0
+    largest = max(blend.values(), default=1)
+    return [(name, weight / largest) for name, weight in blend.items()]

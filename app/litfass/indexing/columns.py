@@ -8,11 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from litfass.descriptors import Describer, Spec, load_describer, prepare_recipe
+from litfass.descriptors import Describer, Recipe, Spec, load_describer, prepare_recipe
 from litfass.errors import DescriptorError
-from litfass.images import Picture
+from litfass.identify import RECORD_BYTES, RECORD_VERSION, item_record
+from litfass.images import Picture, Pixels
 from litfass.nearest import as_stored
-from litfass.store import MatrixRecord, StoreWriter
+from litfass.store import KEYPOINTS, MatrixRecord, StoreWriter
+
+
+class _KeypointDescriber(Describer):
+    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
+        return item_record(pixels)
 
 
 class Column:
@@ -20,7 +26,7 @@ class Column:
         self.record = record
         self._store, self._device = store, device
         self._loading = threading.Lock()
-        self._loaded: Describer | None = None
+        self._loaded: Describer | None = _KeypointDescriber() if record.name == KEYPOINTS else None
 
     @property
     def _describer(self) -> Describer:
@@ -46,6 +52,8 @@ class Column:
 def add_descriptors(writer: StoreWriter, specs: Sequence[Spec]) -> None:
     """A name that the store has keeps its vectors, unless its weights or its version differ."""
     for spec in specs:
+        if spec.name == KEYPOINTS:
+            raise DescriptorError(f"the label {KEYPOINTS} is taken")
         records = writer.matrices()
         wanted = {key: value for key, value in spec.to_json().items() if key != "weights"}
         namesakes = [record for record in records if record.name == spec.name]
@@ -60,11 +68,17 @@ def add_descriptors(writer: StoreWriter, specs: Sequence[Spec]) -> None:
             raise DescriptorError(f"the store already has these very vectors, under the name {twin.name}")
 
 
+def add_keypoints(writer: StoreWriter) -> None:
+    recipe = Recipe({"method": KEYPOINTS, "version": RECORD_VERSION, "parameters": {}}, RECORD_BYTES, "uint8")
+    if all(record.fingerprint != recipe.fingerprint for record in writer.matrices()):
+        writer.add_matrix(MatrixRecord(recipe.fingerprint, KEYPOINTS, recipe.facts, recipe.dtype, recipe.length))
+
+
 def drop_descriptors(writer: StoreWriter, names: Sequence[str]) -> None:
     present = {record.name for record in writer.matrices()}
     if unknown := set(names) - present:
         raise DescriptorError(f"the store has no descriptor {min(unknown)!r} to drop")
-    if names and not present - set(names):
+    if names and not present - {KEYPOINTS, *names}:
         raise DescriptorError("a store needs a descriptor: add another one with --descriptor")
     for record in writer.matrices():
         if record.name in names:

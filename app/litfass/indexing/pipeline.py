@@ -33,7 +33,7 @@ class _Decoded:
     prepared: list[NDArray[Any]]
 
 
-def _batches(results: Iterable[T]) -> Iterator[list[T]]:
+def batches(results: Iterable[T]) -> Iterator[list[T]]:
     batch: list[T] = []
     deadline = time.monotonic() + _COMMIT_SECONDS
     for result in results:
@@ -62,7 +62,7 @@ def add_files(
         return file, _Decoded(item, [column.prepare(picture) for column in columns])
 
     with progress_bar("Indexing", len(files)) as bar, closing(in_parallel(decode, files, ahead=_AHEAD)) as results:
-        for batch in _batches(results):
+        for batch in batches(results):
             decoded = []
             for file, outcome in batch:
                 if isinstance(outcome, str):
@@ -97,7 +97,7 @@ def catch_up(writer: StoreWriter, columns: Sequence[Column]) -> None:
                 return [column.prepare(picture) for column in due]
 
             with closing(in_parallel(describe, range(start, stop), ahead=_AHEAD)) as results:
-                for batch in _batches(results):
+                for batch in batches(results):
                     writer.append([], _finish(due, batch))
                     bar.update(len(batch))
 
@@ -109,7 +109,7 @@ def reread(writer: StoreWriter, row: int, file: FileState, sources: Mapping[int,
         status = path.stat()
         if (status.st_size, status.st_mtime_ns) == (file.size, file.mtime_ns):
             return read_picture(path)
-    return read_picture(writer.preview(row) or b"")
+    return read_picture(writer.preview(row, "preview"))
 
 
 def _finish(

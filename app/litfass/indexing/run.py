@@ -6,13 +6,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from litfass.descriptors import DEFAULT_DESCRIPTOR, parse_spec, uses_cuda
-from litfass.errors import ImageError, SourceError
+from litfass.errors import DescriptorError, ImageError, SourceError
 from litfass.indexing.changes import Changes, Pending, find_changes
-from litfass.indexing.columns import Column, add_descriptors, drop_descriptors, drop_superseded
+from litfass.indexing.columns import Column, add_descriptors, add_keypoints, drop_descriptors, drop_superseded
+from litfass.indexing.copies import link_copies
+from litfass.indexing.derived import keep_pace, update_indexes
 from litfass.indexing.pipeline import add_files, catch_up
 from litfass.indexing.report import IndexReport
 from litfass.sources.folder import Listing, file_digest, join, list_folder
-from litfass.store import FileState, StoreWriter, locate_store
+from litfass.store import KEYPOINTS, FileState, StoreWriter, locate_store
 from litfass.store.catalogue import open_catalogue
 
 Location = str | os.PathLike[str]
@@ -26,12 +28,16 @@ def index(
     *,
     store: Location | None = None,
     descriptors: Sequence[str] = (),
+    identify: bool | None = None,
     device: str = "auto",
     allow_mass_removal: bool = False,
     forget_sources: Sequence[Location] = (),
     drop: Sequence[str] = (),
 ) -> IndexReport:
-    """Index a folder, or with no `source`, bring every source that the store knows up to date."""
+    """Index a folder, or with no `source`, bring every source that the store knows up to date.
+
+    The store remembers `descriptors` and `identify`, which is on unless it was turned off.
+    """
     store_path, report = locate_store(store), IndexReport()
     specs = [parse_spec(text) for text in ([descriptors] if isinstance(descriptors, str) else descriptors)]
     if device != "auto":
@@ -47,6 +53,7 @@ def index(
         listings = _list_sources(writer, source, report)
         add_descriptors(writer, specs or ([] if writer.matrices() else [parse_spec(DEFAULT_DESCRIPTOR)]))
         drop_descriptors(writer, drop)
+        _choose_identification(writer, False if KEYPOINTS in drop else identify)
 
         known = {row: file for row, file in writer.files().items() if file.source in listings}
         changes = _record_moves(writer, known, listings, report)
@@ -54,10 +61,23 @@ def index(
         drop_superseded(writer)
         if changes.pending:
             columns = [Column(store_path, record, device) for record in writer.matrices()]
-            for _ in add_files(writer, columns, changes.pending, report):
-                pass
+            keep_pace(writer, add_files(writer, columns, changes.pending, report))
         _remove(writer, known, changes, report, allow_mass_removal)
+        update_indexes(writer)
+        if "copies_checked" in writer.state:
+            link_copies(writer)
     return report
+
+
+def _choose_identification(writer: StoreWriter, wanted: bool | None) -> None:
+    if wanted is False and any(record.name == KEYPOINTS for record in writer.matrices()):
+        raise DescriptorError(
+            f"this store has keypoints, and needs them for every item. To discard them, use --drop {KEYPOINTS}"
+        )
+    if wanted is not None:
+        writer.remember(identify=wanted)
+    if writer.state.get("identify", True):
+        add_keypoints(writer)
 
 
 def _known_source(writer: StoreWriter, location: Location) -> int:

@@ -1,21 +1,7 @@
-"""Vectors -> the nearest rows."""
+"""Vectors -> the nearest rows. Search and evaluation both rank through `rank`."""
 
-from typing import Any
+from litfass.nearest.distances import DISTANCES, as_stored
+from litfass.nearest.ranking import Ranking, Term, rank
+from litfass.nearest.space import Space
 
-import numpy as np
-from numpy.typing import NDArray
-
-
-def as_stored(vectors: NDArray[Any], distance: str) -> NDArray[Any]:
-    """Cosine vectors are kept at unit length, which makes a search one matrix product."""
-    if distance != "cosine":
-        return vectors
-    unit: NDArray[Any] = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-    return unit
-
-
-def smallest(distances: NDArray[Any], count: int) -> NDArray[np.intp]:
-    """The rows of the smallest finite distances, in order. Ties go by row, so pages never overlap."""
-    limit = np.partition(distances, count - 1)[count - 1] if count < len(distances) else np.inf
-    rows = np.flatnonzero(distances <= limit if np.isfinite(limit) else distances < limit)
-    return rows[np.argsort(distances[rows], kind="stable")[:count]]
+__all__ = ["DISTANCES", "Ranking", "Space", "Term", "as_stored", "rank"]

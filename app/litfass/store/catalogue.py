@@ -3,16 +3,20 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from litfass.errors import StoreError
 
 FORMAT_VERSION = 1
 CATALOGUE_FILE = "catalogue.sqlite"
+KEYPOINTS = "keypoints"  # The name of the one matrix that isn't a descriptor's.
 _BUSY_SECONDS = 60
 
 # A row's pixels never change: a changed file gets a new row under the same id, and the old row is
@@ -28,11 +32,13 @@ CREATE TABLE items (
     retired INTEGER NOT NULL DEFAULT 0, generation INTEGER NOT NULL
 );
 CREATE INDEX items_by_id ON items (id);
-CREATE INDEX retired_items ON items (digest) WHERE retired;
+CREATE INDEX items_by_digest ON items (digest);
+CREATE INDEX retired_items ON items (row) WHERE retired;
 CREATE TABLE matrices (
     fingerprint TEXT PRIMARY KEY, name TEXT NOT NULL, recipe TEXT NOT NULL,
     dtype TEXT NOT NULL, length INTEGER NOT NULL, rows INTEGER NOT NULL, position INTEGER NOT NULL
 );
+CREATE TABLE copies (row INTEGER, other INTEGER, PRIMARY KEY (row, other)) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -48,6 +54,9 @@ class Item:
     width: int
     height: int
     metadata: dict[str, str] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"id": self.id, "path": self.path, "width": self.width, "height": self.height, "metadata": self.metadata}
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,14 @@ class MatrixRecord:
     def model_file(self) -> str:
         """Where a neural descriptor's ONNX model is kept."""
         return f"models/{self.fingerprint}.onnx"
+
+
+class IndexPart(NamedTuple):
+    """An immutable folder that indexes the rows from `start` up to `stop` of a matrix."""
+
+    folder: str
+    start: int
+    stop: int
 
 
 def locate_store(store: str | os.PathLike[str] | None) -> Path:
@@ -123,7 +140,11 @@ def transaction(connection: sqlite3.Connection, begin: str = "BEGIN") -> Iterato
 
 def read_state(connection: sqlite3.Connection) -> dict[str, Any]:
     stored = {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM state")}
-    return {"generation": 0, "rows": 0, **stored}
+    return {"generation": 0, "rows": 0, "indexes": {}, **stored}
+
+
+def index_parts(state: Mapping[str, Any], record: MatrixRecord) -> list[IndexPart]:
+    return [IndexPart(**entry) for entry in state["indexes"].get(record.fingerprint, [])]
 
 
 def read_matrices(connection: sqlite3.Connection) -> list[MatrixRecord]:
@@ -136,3 +157,9 @@ def read_matrices(connection: sqlite3.Connection) -> list[MatrixRecord]:
 def read_sources(connection: sqlite3.Connection) -> dict[int, str]:
     rows = connection.execute("SELECT source, location FROM sources ORDER BY source")
     return {source: os.fsdecode(location) for source, location in rows}
+
+
+def current_rows(connection: sqlite3.Connection, rows: int) -> NDArray[np.bool_]:
+    current = np.ones(rows, bool)
+    current[[row for (row,) in connection.execute("SELECT row FROM items WHERE retired")]] = False
+    return current

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from litfass.errors import StoreError
 from litfass.images import Picture, encode_jpeg, fit
 from litfass.store.catalogue import connect, transaction
 
@@ -28,10 +29,12 @@ def open_previews(store: Path, *, create: bool = False) -> sqlite3.Connection:
     return connection
 
 
-def read_preview(connection: sqlite3.Connection, row: int, size: PreviewSize) -> bytes | None:
+def read_preview(connection: sqlite3.Connection, row: int, size: PreviewSize) -> bytes:
     column = "thumbnail" if size == "thumbnail" else "preview"
     found = connection.execute(f"SELECT {column} FROM previews WHERE row = ?", (row,)).fetchall()
-    return bytes(found[0][0]) if found else None
+    if not found:
+        raise StoreError("an item's preview is missing: run `litfass verify`")
+    return bytes(found[0][0])
 
 
 def write_previews(connection: sqlite3.Connection, previews: Iterable[tuple[int, bytes, bytes]]) -> None:

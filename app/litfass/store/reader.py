@@ -54,13 +54,11 @@ class Snapshot:
             self.state = catalogue.read_state(db)
             self.sources = catalogue.read_sources(db)
             records = catalogue.read_matrices(db)
-            retired = [row for (row,) in db.execute("SELECT row FROM items WHERE retired")]
+            self.visible = catalogue.current_rows(db, self.state["rows"])
         self.generation: int = self.state["generation"]
         self.rows: int = self.state["rows"]
         self.matrices = {record.name: record for record in records if record.rows == self.rows}
         self.unfinished = [record for record in records if record.rows != self.rows]
-        self.visible = np.ones(self.rows, bool)
-        self.visible[retired] = False
 
     @cached_property
     def count(self) -> int:
@@ -81,6 +79,9 @@ class Snapshot:
 
     def matrix(self, record: MatrixRecord) -> NDArray[Any]:
         return self.derive(record.fingerprint, lambda: matrix.map_matrix(self.path, record))
+
+    def index_parts(self, record: MatrixRecord) -> list[catalogue.IndexPart]:
+        return catalogue.index_parts(self.state, record)
 
     def items(self, rows: Iterable[int]) -> list[Item]:
         with self.database() as db:
@@ -106,10 +107,7 @@ class Snapshot:
 
     def preview(self, row: int, size: previews.PreviewSize) -> bytes:
         with self._connections.lock:
-            found = previews.read_preview(self._connections.previews, row, size)
-        if found is None:
-            raise StoreError("an item's preview is missing: run `litfass verify`")
-        return found
+            return previews.read_preview(self._connections.previews, row, size)
 
     def is_current(self) -> bool:
         if self._connections.owner != _owner(self.path):

@@ -4,9 +4,10 @@ import base64
 import errno
 import json
 import os
+import shutil
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -14,12 +15,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import filelock
+import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
 from litfass.errors import StoreError
 from litfass.store import catalogue, matrix, previews
-from litfass.store.catalogue import MatrixRecord
+from litfass.store.catalogue import IndexPart, MatrixRecord
 
 _LOCK_FILE = "writer.lock"
 _FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -126,9 +128,12 @@ class StoreWriter:
         )
         return {values[0]: FileState._make(values[1:]) for values in found}
 
-    def preview(self, row: int) -> bytes | None:
+    def current_rows(self) -> NDArray[np.bool_]:
+        return catalogue.current_rows(self._db, self.rows)
+
+    def preview(self, row: int, size: previews.PreviewSize) -> bytes:
         with self._previews_lock:
-            return previews.read_preview(self._previews, row, "preview")
+            return previews.read_preview(self._previews, row, size)
 
     def matrices(self) -> list[MatrixRecord]:
         return catalogue.read_matrices(self._db)
@@ -148,8 +153,25 @@ class StoreWriter:
             )
 
     def drop_matrix(self, record: MatrixRecord) -> None:
-        with self.change() as db:
+        indexes = {key: parts for key, parts in self.state["indexes"].items() if key != record.fingerprint}
+        with self.change(indexes=indexes) as db:
             db.execute("DELETE FROM matrices WHERE fingerprint = ?", (record.fingerprint,))
+        self._tidy()
+
+    def index_parts(self, record: MatrixRecord) -> list[IndexPart]:
+        return catalogue.index_parts(self.state, record)
+
+    def add_index_part(self, record: MatrixRecord, start: int, stop: int, build: Callable[[Path], None]) -> None:
+        """Build a part of a matrix's derived index in a new folder. It replaces all from `start` on."""
+        part = IndexPart(f"indexes/{record.fingerprint}.{start}-{stop}.{self._next_generation}", start, stop)
+        folder = self.path / part.folder
+        folder.mkdir(parents=True)
+        build(folder)
+        for path in (*folder.iterdir(), folder, folder.parent):
+            matrix.sync(path)
+        kept = [old for old in self.index_parts(record) if old.stop <= start]
+        parts = [entry._asdict() for entry in (*kept, part)]
+        self.remember(indexes={**self.state["indexes"], record.fingerprint: parts})
         self._tidy()
 
     def append(self, items: Sequence[NewItem], vectors: Mapping[str, NDArray[Any]]) -> None:
@@ -227,8 +249,9 @@ class StoreWriter:
         for record in records:
             matrix.discard_uncommitted(self.path, record)
         in_use = {record.file for record in records} | {record.model_file for record in records}
+        in_use |= {entry["folder"] for entries in self.state["indexes"].values() for entry in entries}
         # Narrow patterns: a store may have been put in a folder that holds other things.
-        for pattern in ("matrices/*.{}.npy*", "models/{}.onnx*"):
-            for file in self.path.glob(pattern.format("[0-9a-f]" * 16)):
-                if file.relative_to(self.path).as_posix() not in in_use:
-                    file.unlink()
+        for pattern in ("matrices/*.{}.npy*", "models/{}.onnx*", "indexes/{}.*"):
+            for path in self.path.glob(pattern.format("[0-9a-f]" * 16)):
+                if path.relative_to(self.path).as_posix() not in in_use:
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()

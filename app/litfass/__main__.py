@@ -1,0 +1,3 @@
+from litfass.cli import main
+
+main(prog_name="litfass")

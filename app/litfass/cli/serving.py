@@ -1,0 +1,28 @@
+"""`litfass serve`."""
+
+from pathlib import Path
+
+import click
+
+from litfass.cli.collection import print_report
+from litfass.cli.common import store_option
+
+
+@click.command(context_settings={"auto_envvar_prefix": "LITFASS"})
+@click.argument("source", required=False, envvar="LITFASS_SOURCE")
+@store_option
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="The port to listen on.")
+@click.option("--workers", type=click.IntRange(1), help="Server processes.  [default: one for every two cores]")
+def serve(source: str | None, store: Path | None, host: str, port: int, workers: int | None) -> None:
+    """Serve the web app and the API, after indexing SOURCE if one is given.
+
+    Each option is also an environment variable, such as LITFASS_PORT.
+    """
+    from litfass.web.server import run_server
+
+    if source:
+        from litfass.indexing import index
+
+        print_report(index(source, store=store))
+    run_server(store, host, port, workers)

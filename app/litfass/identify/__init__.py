@@ -1,0 +1,18 @@
+"""Which item is this very picture? Keypoints, an inverted index, and a check of geometry and pixels."""
+
+from litfass.identify.finder import Finder
+from litfass.identify.keypoints import RECORD_BYTES, RECORD_VERSION, as_points, item_record
+from litfass.identify.segment import Segment, build_segment
+from litfass.identify.verdict import Finding, Kind
+
+__all__ = [
+    "RECORD_BYTES",
+    "RECORD_VERSION",
+    "Finder",
+    "Finding",
+    "Kind",
+    "Segment",
+    "as_points",
+    "build_segment",
+    "item_record",
+]

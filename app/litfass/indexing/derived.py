@@ -1,0 +1,54 @@
+"""Keep the derived search indexes in step with the matrices, at a cost that follows what was added.
+
+An index is a few immutable parts of falling size. New rows make a small part, and parts of like size
+are merged by building them anew from the matrix, which is also when a vocabulary is retrained.
+"""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from litfass.identify import as_points, build_segment
+from litfass.store import KEYPOINTS, MatrixRecord, StoreWriter
+from litfass.store.catalogue import IndexPart
+
+_MERGE_RATIO = 4
+_LARGEST_KEYPOINT_PART = 2**17  # Rows. It bounds a build's memory and time.
+_FIRST_UPDATE_SECONDS, _UPDATE_SHARE = 10, 0.03
+
+
+def ranges_to_build(parts: Sequence[IndexPart], rows: int, largest: int) -> Iterator[tuple[int, int]]:
+    """The new rows, merged with the last parts for as long as those aren't much larger."""
+    start = parts[-1].stop if parts else 0
+    if start == rows:
+        return
+    for part in reversed(parts):
+        size = part.stop - part.start
+        if size >= largest or size > _MERGE_RATIO * (rows - start):
+            break
+        start = part.start
+    for first in range(start, rows, largest):
+        yield first, min(rows, first + largest)
+
+
+def update_indexes(writer: StoreWriter) -> None:
+    for record in writer.matrices():
+        if record.name == KEYPOINTS:
+            _update_keypoints(writer, record)
+
+
+def _update_keypoints(writer: StoreWriter, record: MatrixRecord) -> None:
+    for start, stop in ranges_to_build(writer.index_parts(record), record.rows, _LARGEST_KEYPOINT_PART):
+        rows = start + np.flatnonzero(writer.current_rows()[start:stop])
+        writer.add_index_part(record, start, stop, partial(build_segment, points=as_points(writer.map(record)), rows=rows))
+
+
+def keep_pace(writer: StoreWriter, commits: Iterable[None]) -> None:
+    """During a long run, update the indexes as often as a small share of the time allows."""
+    due = time.monotonic() + _FIRST_UPDATE_SECONDS
+    for _ in commits:
+        if (started := time.monotonic()) >= due:
+            update_indexes(writer)
+            due = time.monotonic() + max(_FIRST_UPDATE_SECONDS, (time.monotonic() - started) / _UPDATE_SHARE)

@@ -1,0 +1,76 @@
+"""Rank rows by their distance from examples, in one space or a blend of several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from litfass.nearest.distances import Array, as_stored
+from litfass.nearest.space import Space
+
+# Query expansion (Chum et al. 2007), three times over a growing neighbourhood.
+_EXPANSIONS = (5, 10, 20)
+_UNLIKE_WEIGHT = 0.5
+# Fewer allowed rows than this share are gathered and scored alone.
+_SPARSE = 0.25
+
+
+@dataclass(frozen=True)
+class Term:
+    """Points to be near, and to be far from, in one space."""
+
+    space: Space
+    like: Array
+    unlike: Array | None = None
+    weight: float = 1.0
+    expands: bool = True
+
+    def points(self) -> tuple[Array, Array]:
+        if self.unlike is None or not len(self.unlike):
+            return self.like, np.full(len(self.like), 1 / len(self.like), np.float32)
+        shares = [(1 + _UNLIKE_WEIGHT) / len(self.like), -_UNLIKE_WEIGHT / len(self.unlike)]
+        weights = np.repeat(np.array(shares, np.float32), [len(self.like), len(self.unlike)])
+        return np.concatenate([self.like, self.unlike]), weights
+
+    def expanded(self, rows: NDArray[np.intp]) -> "Term":
+        if not self.expands:
+            return self
+        self.space.require_vectors("re-ranking")
+        neighbours = self.space.place(self.space.matrix[rows]).sum(axis=0)
+        return replace(self, like=as_stored((self.like + neighbours) / (1 + len(rows)), self.space.distance))
+
+
+class Ranking(NamedTuple):
+    rows: NDArray[np.intp]
+    distances: Array
+
+
+def rank(terms: Sequence[Term], allowed: NDArray[np.bool_], count: int, *, rerank: bool = False) -> Ranking:
+    """The `count` nearest of the allowed rows. Ties go by row, so pages never overlap."""
+    current = terms
+    for neighbours in _EXPANSIONS if rerank else ():
+        found = _nearest(current, allowed, neighbours).rows
+        current = [term.expanded(found) for term in terms]
+    return _nearest(current, allowed, count)
+
+
+def _nearest(terms: Sequence[Term], allowed: NDArray[np.bool_], count: int) -> Ranking:
+    rows = np.flatnonzero(allowed) if np.count_nonzero(allowed) < _SPARSE * len(allowed) else None
+    parts = [term.space.distances(*term.points(), rows) for term in terms]
+    distances = parts[0]
+    if len(terms) > 1:
+        weights = np.array([term.weight / term.space.scale for term in terms], np.float32)
+        distances = weights / weights.sum() @ np.stack(parts)
+    if rows is None:
+        distances[~allowed] = np.inf
+    best = smallest(distances, count)
+    return Ranking(best if rows is None else rows[best], distances[best])
+
+
+def smallest(distances: Array, count: int) -> NDArray[np.intp]:
+    """The positions of the smallest finite distances, in order."""
+    limit = np.partition(distances, count - 1)[count - 1] if count < len(distances) else np.inf
+    positions = np.flatnonzero(distances <= limit if np.isfinite(limit) else distances < np.inf)
+    return positions[np.argsort(distances[positions], kind="stable")[:count]]

@@ -1,0 +1,1 @@
+"""Litfass measured beside the thesis stack. Run it with `scripts/benchmark`."""
