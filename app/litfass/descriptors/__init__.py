@@ -1,7 +1,7 @@
 """A picture -> a vector."""
 
 from litfass.descriptors.describer import Describer, Recipe, load_describer, prepare_recipe, uses_cuda
-from litfass.descriptors.registry import DEFAULT_DESCRIPTOR, METHODS, Method
+from litfass.descriptors.registry import DEFAULT_DESCRIPTOR, METHODS, Method, aspect_of
 from litfass.descriptors.spec import Spec, parse_blend, parse_spec
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Method",
     "Recipe",
     "Spec",
+    "aspect_of",
     "load_describer",
     "parse_blend",
     "parse_spec",

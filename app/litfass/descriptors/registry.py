@@ -1,7 +1,7 @@
 """Every descriptor, one row each. A row here is all that the rest of Litfass needs to know."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -77,3 +77,8 @@ def find_method(name: str) -> Method | None:
         network = Network("timm", name.removeprefix("timm/"))
         return _network(name, network, None, "timm", "see its model card")
     return METHODS.get(name)
+
+
+def aspect_of(recipe: Mapping[str, Any]) -> Aspect:
+    method = find_method(recipe["method"])
+    return method.aspect if method else "content"

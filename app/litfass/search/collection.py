@@ -1,6 +1,7 @@
 """An indexed collection, open for searching."""
 
 import os
+import random
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from litfass.descriptors import aspect_of
 from litfass.errors import QueryError
 from litfass.images import ImageInput, read_picture
 from litfass.machine import cores
@@ -17,7 +19,7 @@ from litfass.search.example import Example
 from litfass.search.matching import can_identify, copy_groups, find_matches
 from litfass.search.query import MAX_EXAMPLES, Query
 from litfass.search.spaces import Models, choose_descriptors, descriptors_of, distance_of
-from litfass.store import KEYPOINTS, Item, Snapshot, StoreReader, locate_store
+from litfass.store import KEYPOINTS, Item, PreviewSize, Snapshot, StoreReader, locate_store
 from litfass.store.catalogue import FORMAT_VERSION
 
 
@@ -43,6 +45,34 @@ class Collection:
 
     def item(self, item_id: str) -> Item:
         return self.store.read(lambda snapshot: snapshot.item(item_id))
+
+    def preview(self, item_id: str, size: PreviewSize = "preview") -> bytes:
+        return self.store.read(lambda snapshot: snapshot.preview(snapshot.item(item_id).row, size))
+
+    def sample(self, count: int) -> list[Item]:
+        """Items at random."""
+
+        def read(snapshot: Snapshot) -> list[Item]:
+            rows = snapshot.derive("visible rows", lambda: np.flatnonzero(snapshot.visible))
+            return snapshot.items(rows[random.sample(range(len(rows)), min(count, len(rows)))])
+
+        return self.store.read(read)
+
+    def copies_of(self, item_id: str) -> list[Item]:
+        """The other members of an item's group of duplicates."""
+
+        def read(snapshot: Snapshot) -> list[Item]:
+            own = snapshot.item(item_id).row
+            return snapshot.items(row for row in copy_groups(snapshot).get(own, []) if row != own)
+
+        return self.store.read(read)
+
+    def can_identify(self) -> bool:
+        return can_identify(self.store.snapshot())
+
+    def descriptors(self) -> dict[str, str]:
+        """Each searchable descriptor with what it compares: content, colour, texture or shape."""
+        return {name: aspect_of(record.recipe) for name, record in descriptors_of(self.store.snapshot()).items()}
 
     def duplicates(self, offset: int = 0, count: int | None = None) -> list[list[Item]]:
         """The groups of copies and variants that `find_duplicates` has found, largest first."""

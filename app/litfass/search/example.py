@@ -12,3 +12,4 @@ class Example:
 
     picture: Picture
     vectors: dict[str, NDArray[Any]] = field(default_factory=dict)
+    encoded: bytes = b""  # The file it was decoded from, where that is small enough to pass on.

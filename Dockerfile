@@ -1,0 +1,29 @@
+# CPU:  docker build -t litfass .
+# GPU:  docker build -t litfass:gpu --build-arg TORCH=cu130 .   (run it with --gpus all)
+FROM python:3.12-slim AS build
+ARG TORCH=cpu
+ARG EXTRAS=""
+RUN python -m venv /opt/litfass
+ENV PATH=/opt/litfass/bin:$PATH
+WORKDIR /source
+COPY requirements.txt ./
+RUN grep -E '^torch(vision)?==' requirements.txt > torch.txt \
+    && pip install --no-cache-dir --index-url "https://download.pytorch.org/whl/${TORCH}" --requirement torch.txt
+COPY . .
+# hadolint ignore=DL3013
+RUN pip install --no-cache-dir --constraint requirements.txt ".${EXTRAS:+[$EXTRAS]}"
+
+FROM python:3.12-slim
+COPY --from=build /opt/litfass /opt/litfass
+RUN useradd --create-home --uid 1000 litfass && install -d -o litfass /store /images
+USER 1000
+ENV PATH=/opt/litfass/bin:$PATH \
+    LITFASS_STORE=/store \
+    LITFASS_HOST=0.0.0.0 \
+    LITFASS_PORT=8000
+VOLUME ["/images", "/store"]
+EXPOSE 8000
+# The first start indexes the whole folder before it serves.
+HEALTHCHECK --start-period=24h CMD ["python", "-c", "import os, urllib.request; urllib.request.urlopen(f\"http://127.0.0.1:{os.environ['LITFASS_PORT']}/healthz\")"]
+ENTRYPOINT ["litfass"]
+CMD ["serve", "/images"]

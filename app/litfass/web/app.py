@@ -1,0 +1,64 @@
+"""Assemble the Flask app."""
+
+import io
+from pathlib import Path
+from typing import IO, Any
+
+import jinja2
+from flask import Flask, Request, Response
+from flask_babel import Babel
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
+
+from litfass.search import Collection
+from litfass.web import api, failures, media, pages, presenting
+from litfass.web.admission import Admission
+from litfass.web.context import Site
+from litfass.web.settings import Settings
+
+_SECURITY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+
+
+class _RequestInMemory(Request):
+    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
+        """Werkzeug would spool a large upload to a temporary file. Ours never touch the disk."""
+        return io.BytesIO()
+
+
+def asset_folder(name: str) -> Path:
+    """`templates` and `static` are beside this file in a wheel, and at the top of a checkout."""
+    here = Path(__file__).resolve().parent
+    return here / name if (here / name).is_dir() else here.parents[2] / name
+
+
+def create_app(**given: Any) -> Flask:
+    """Keywords are `Settings`. No model is loaded yet, so the app is safe to fork."""
+    settings = Settings.load(**given)
+    app = Flask(__name__, static_folder=asset_folder("static"), template_folder=asset_folder("templates"))
+    app.request_class = _RequestInMemory
+    limit = int(settings.max_upload_mb * 1e6)
+    app.config.update(MAX_CONTENT_LENGTH=limit, MAX_FORM_MEMORY_SIZE=limit)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": jinja2.StrictUndefined}
+    collection = Collection(settings.store, threads=settings.threads)
+    app.extensions["litfass"] = Site(settings, collection, Admission(settings.threads))
+    Babel(app)
+    presenting.register(app, settings)
+    failures.register(app)
+    for blueprint in (pages.blueprint, api.blueprint, media.blueprint):
+        app.register_blueprint(blueprint)
+
+    @app.after_request
+    def secure(response: Response) -> Response:
+        response.headers.update(_SECURITY_HEADERS)
+        return response
+
+    if prefix := settings.url_prefix.rstrip("/"):
+        app.wsgi_app = DispatcherMiddleware(app.wsgi_app, {prefix: app.wsgi_app})  # type: ignore[method-assign]
+    return app

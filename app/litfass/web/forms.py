@@ -1,0 +1,92 @@
+"""One parser for the page and for its JSON twin, and the way back from a query to form fields."""
+
+import base64
+import io
+import json
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any, get_origin
+
+import numpy as np
+from flask import request
+
+from litfass.errors import QueryError
+from litfass.images import Picture, encode_jpeg, read_picture
+from litfass.search import Example, Query
+from litfass.search.query import MAX_EXAMPLES
+from litfass.web.context import site
+
+_REPEATABLE = {name for name, field in Query.model_fields.items() if get_origin(field.annotation) is list}
+_SLOW_UPLOAD_BYTES = 12_000_000
+
+
+def read_fields() -> dict[str, Any]:
+    """The query's fields as they were sent. An empty form control means the default."""
+    fields: dict[str, Any] = {}
+    for name in Query.model_fields:
+        if values := [value for value in request.values.getlist(name) if value.strip()]:
+            fields[name] = values if name in _REPEATABLE else "+".join(values) if name == "descriptor" else values[-1]
+    return fields
+
+
+def to_fields(query: Query) -> list[tuple[str, str]]:
+    pairs = []
+    for name, value in query.model_dump(exclude_defaults=True).items():
+        pairs += [(name, str(int(one) if isinstance(one, bool) else one)) for one in (value if name in _REPEATABLE else [value])]
+    return pairs
+
+
+def turn() -> AbstractContextManager[None]:
+    """Queue only once the whole request is here: a slow client must not hold a place meanwhile."""
+    size = sum(upload.stream.seek(0, io.SEEK_END) for upload in request.files.getlist("image"))
+    admission = site().admission
+    return (admission.slow if size > _SLOW_UPLOAD_BYTES else admission.search).turn()
+
+
+def read_examples() -> list[Example]:
+    carried, uploads = request.form.getlist("carried"), request.files.getlist("image")
+    if len(carried) + len(uploads) > MAX_EXAMPLES:
+        raise QueryError(f"a search can have at most {MAX_EXAMPLES} pictures")
+    max_pixels = int(site().settings.max_upload_megapixels * 1e6)
+    examples = [_uncarry(token, max_pixels) for token in carried]
+    for upload in uploads:
+        upload.seek(0)
+        content = upload.read()
+        if content or upload.filename:  # Browsers send an empty part for a file input that wasn't used.
+            examples.append(Example(read_picture(content, max_pixels)))
+    return examples
+
+
+def carry(example: Example) -> str:
+    """The server keeps no upload, so the page carries it to the next request, at working size.
+
+    The vectors travel too: those of the recompressed picture would shift the ranking between pages.
+    """
+    picture = example.picture
+    vectors = {key: to_base64(vector.astype("<f4").tobytes()) for key, vector in example.vectors.items()}
+    header = json.dumps([picture.width, picture.height, vectors])
+    return f"{header}|{to_base64(example.encoded or encode_jpeg(picture.pixels, 88))}"
+
+
+def _uncarry(token: str, max_pixels: int) -> Example:
+    header, _, content = token.rpartition("|")
+    try:
+        width, height, encoded_vectors = json.loads(header)
+        vectors = _read_vectors(encoded_vectors)
+        encoded = base64.b64decode(content)
+        if not all(isinstance(side, int) and 0 < side < 2**31 for side in (width, height)):
+            raise ValueError(width, height)
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        raise QueryError("the picture that this page carried is damaged: upload it again") from None
+    return Example(Picture(read_picture(encoded, max_pixels).pixels, width, height), vectors, encoded)
+
+
+def _read_vectors(encoded: Mapping[str, str]) -> dict[str, Any]:
+    vectors = {key: np.frombuffer(base64.b64decode(text), "<f4") for key, text in encoded.items()}
+    if not all((np.abs(vector) < 1e9).all() for vector in vectors.values()):
+        raise ValueError("not finite")
+    return vectors
+
+
+def to_base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

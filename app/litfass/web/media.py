@@ -1,0 +1,20 @@
+"""Derived pictures, by id. No request can reach an original file."""
+
+from flask import Blueprint, Response, request
+
+from litfass.store import PreviewSize
+from litfass.web.context import site
+
+blueprint = Blueprint("media", __name__)
+
+# Short, and not for shared caches: an item that is removed must stop showing.
+_CACHE_CONTROL = "private, max-age=600"
+
+
+@blueprint.get("/items/<item_id>/<any(thumbnail, preview):size>.jpg")
+def picture(item_id: str, size: PreviewSize) -> Response:
+    content = site().collection.preview(item_id, size)
+    response = Response(content, mimetype="image/jpeg", headers={"Cache-Control": _CACHE_CONTROL})
+    response.add_etag()
+    response.make_conditional(request)
+    return response

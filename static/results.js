@@ -1,0 +1,92 @@
+// The results page changes in place: the server renders it, and the history remembers each version.
+import { say } from "./status.js";
+
+const main = document.querySelector("main");
+let latestRequest = 0;
+
+async function fetchPage(url, body) {
+  const response = await fetch(url, { method: "POST", body });
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  return { response, page };
+}
+
+function remember() {
+  history.replaceState({ main: main.innerHTML }, "");
+}
+
+async function checkForCopies() {
+  const section = main.querySelector("#matches[data-pending]");
+  if (!section) return;
+  try {
+    const { response, page } = await fetchPage(section.dataset.pending, new FormData(main.querySelector("#query")));
+    if (!response.ok) throw new Error(response.statusText);
+    section.replaceChildren(...page.body.childNodes);
+    delete section.dataset.pending;
+    if (history.state) remember();
+  } catch {
+    section.firstElementChild.textContent = section.dataset.failed;
+  }
+}
+
+function show(html) {
+  main.innerHTML = html;
+  checkForCopies();
+}
+
+/** Put a fresh page in place of this one, keeping the visitor's focus and open panels. */
+function replaceWith({ response, page }, submitter) {
+  const focused = submitter ?? document.activeElement;
+  const open = [...main.querySelectorAll("details[id][open]")].map(({ id }) => id);
+  const html = page.querySelector("main").innerHTML;
+  history.pushState({ main: html }, "", response.url);
+  show(html);
+  for (const id of open) document.getElementById(id)?.setAttribute("open", "");
+  const controls = [...main.querySelectorAll("button, select, input:not([type=hidden])")];
+  const same = controls.filter(({ name }) => name && name === focused.name);
+  (same.find(({ value }) => value === focused.value) ?? main).focus({ preventScroll: true });
+}
+
+function appendResults({ page }) {
+  const tiles = [...page.querySelectorAll("#results > li")];
+  main.querySelector("#results").append(...tiles);
+  if (!page.querySelector("[name=more]")) main.querySelector("[name=more]").remove();
+  tiles[0]?.querySelector("a").focus({ preventScroll: true });
+  remember();
+}
+
+document.addEventListener("submit", async (event) => {
+  const { target: form, submitter } = event;
+  if (form.id !== "query" || submitter?.hasAttribute("formaction")) return;
+  event.preventDefault();
+  const appending = submitter?.name === "more";
+  const body = new FormData(form, appending ? null : submitter);
+  body.set("defer", "1");
+  if (appending) body.set("offset", Number(body.get("offset")) + main.querySelectorAll("#results > li").length);
+  const request = ++latestRequest;
+  if (!history.state) remember();
+  say("searching");
+  try {
+    const fetched = await fetchPage(form.action, body);
+    if (request !== latestRequest) return;
+    if (appending && fetched.response.ok) appendResults(fetched);
+    else replaceWith(fetched, submitter);
+    say();
+  } catch {
+    say("offline");
+  }
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.form?.id === "query" && target.matches("select, [type=checkbox]")) target.form.requestSubmit();
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target.matches(".blend input")) target.closest(".match").style.setProperty("--blend", target.value / 100);
+});
+
+addEventListener("popstate", ({ state }) => state && show(state.main));
+
+const [navigation] = performance.getEntriesByType("navigation");
+const onlyCopyOfUpload = history.state?.main.includes('name="carried"');
+if (history.state && (navigation?.type === "back_forward" || onlyCopyOfUpload)) show(history.state.main);
+else checkForCopies();

@@ -1,0 +1,9 @@
+"""For a WSGI server of your own: `gunicorn wsgi:app`. Settings come from the LITFASS_* variables."""
+
+from litfass.machine import tune_process
+
+tune_process()
+
+from litfass.web import create_app  # noqa: E402 - NumPy must load after the tuning.
+
+app = application = create_app()
