@@ -7,12 +7,23 @@ from litfass.errors import LitfassError
 from litfass.machine import disable_telemetry
 
 if TYPE_CHECKING:
+    from litfass.evaluation import evaluate
     from litfass.indexing import IndexReport, find_duplicates, index
     from litfass.search import Answer, Collection, Query
 
-__all__ = ["Answer", "Collection", "IndexReport", "LitfassError", "Query", "find_duplicates", "index"]
+__all__ = [
+    "Answer",
+    "Collection",
+    "IndexReport",
+    "LitfassError",
+    "Query",
+    "evaluate",
+    "find_duplicates",
+    "index",
+]
 
 _HOMES = {
+    "evaluation": ("evaluate",),
     "indexing": ("IndexReport", "find_duplicates", "index"),
     "search": ("Answer", "Collection", "Query"),
 }

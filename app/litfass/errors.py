@@ -1,6 +1,8 @@
 """The errors that a user can act on. Each has a stable `code`, which the HTTP API reports."""
 
 import importlib.util
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 
@@ -41,5 +43,20 @@ class StoreError(LitfassError):
 def require(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say which extra brings it."""
     if importlib.util.find_spec(module) is None:
-        raise DescriptorError(f'this needs the "{extra}" extra: in the checkout, run pip install ".[{extra}]"')
+        raise DescriptorError(
+            f'this needs the "{extra}" extra: in the checkout, run pip install ".[{extra}]"'
+        )
     return importlib.import_module(module)
+
+
+@contextmanager
+def loading_weights(name: str) -> Iterator[None]:
+    try:
+        yield
+    except LitfassError:
+        raise
+    except Exception as error:  # Each hub client has its own exception types.
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise DescriptorError(
+            f"the weights of {name} can't be loaded ({cause}). Without a network, write {name}:weights=FILE"
+        ) from error

@@ -27,7 +27,11 @@ def main(names: tuple[str, ...], as_json: bool) -> None:
                 results[name] = {"skipped": str(missing)}
         click.secho(name, bold=True, err=as_json)
         for key, value in results[name].items():
-            shown = ", ".join(f"{part} {figure}" for part, figure in value.items()) if isinstance(value, dict) else value
+            shown = (
+                ", ".join(f"{part} {figure}" for part, figure in value.items())
+                if isinstance(value, dict)
+                else value
+            )
             click.echo(f"  {key}: {shown}", err=as_json)
     if as_json:
         click.echo(json.dumps(results[names[0]] if len(names) == 1 else results, indent=2))

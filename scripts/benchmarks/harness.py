@@ -23,7 +23,9 @@ _BOUNDARY = "litfass-benchmark-boundary"
 
 def _environment(command: Sequence[object]) -> dict[str, str]:
     """Each program chooses its own threads, whatever this process chose."""
-    inherited = {key: value for key, value in os.environ.items() if not key.endswith(("_NUM_THREADS", "_THREADS_NUM"))}
+    inherited = {
+        key: value for key, value in os.environ.items() if not key.endswith(("_NUM_THREADS", "_THREADS_NUM"))
+    }
     return inherited | ({"OPENBLAS_THREAD_TIMEOUT": "4"} if THESIS[-1] in command else {})
 
 
@@ -48,7 +50,9 @@ def execute(*command: object) -> Finished:
         raise RuntimeError(done.stderr)
     output, _, last = done.stdout.rstrip().rpartition("\n")
     seconds, peak = last.split()
-    return Finished(round(float(seconds), 3), int(peak) // (2**20 if sys.platform == "darwin" else 2**10), output)
+    return Finished(
+        round(float(seconds), 3), int(peak) // (2**20 if sys.platform == "darwin" else 2**10), output
+    )
 
 
 class Client:
@@ -95,7 +99,9 @@ def serving(*command: object) -> Iterator[Server]:
         port = probe.getsockname()[1]
     started = time.perf_counter()
     arguments = [*map(str, command), "--port", str(port)]
-    with subprocess.Popen(arguments, env=_environment(command), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        arguments, env=_environment(command), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         try:
             while process.poll() is None and time.perf_counter() < started + 300:
                 with suppress(OSError):
@@ -126,7 +132,9 @@ def median_ms(action: Callable[[T], object], inputs: Iterable[T]) -> float:
     return round(statistics.median(milliseconds(action, inputs)), 2)
 
 
-def side_by_side(thesis: Callable[[T], object], ours: Callable[[T], object], inputs: Sequence[T]) -> dict[str, float]:
+def side_by_side(
+    thesis: Callable[[T], object], ours: Callable[[T], object], inputs: Sequence[T]
+) -> dict[str, float]:
     """Medians over alternating rounds, so that a noisy moment hits both."""
     times: tuple[list[float], list[float]] = ([], [])
     for _ in range(4):

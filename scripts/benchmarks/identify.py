@@ -24,7 +24,11 @@ def first_hits(client: Client, queries: Iterable[tuple[bytes, str]]) -> dict[str
         answer = client.json("/api/search?top=1", image)
         first.append((answer["matches"] + answer["results"])[0]["path"] == path)
         verified.append(any(match["path"] == path for match in answer["matches"]))
-    return {"queries": len(first), "right_first": round(statistics.mean(first), 4), "verified": round(statistics.mean(verified), 4)}
+    return {
+        "queries": len(first),
+        "right_first": round(statistics.mean(first), 4),
+        "verified": round(statistics.mean(verified), 4),
+    }
 
 
 def photos(parity: int) -> list[tuple[bytes, str]]:
@@ -43,7 +47,10 @@ def run(scratch: Path) -> dict[str, Any]:
     posters, flat = inputs.jpegs(source / "posters"), inputs.jpegs(source / "flat")
 
     def details(files: Iterable[Path]) -> Iterable[tuple[bytes, str]]:
-        return ((scenes.detail(read_picture(file).pixels, random), file.relative_to(source).as_posix()) for file in files)
+        return (
+            (scenes.detail(read_picture(file).pixels, random), file.relative_to(source).as_posix())
+            for file in files
+        )
 
     with serving_litfass(store) as server:
         client = server.client
@@ -52,17 +59,29 @@ def run(scratch: Path) -> dict[str, Any]:
             found = [bool(client.json("/api/search?top=1", image)["matches"]) for image in images]
             return {"queries": len(found), "false_matches": sum(found)}
 
-        strangers = [file for name in ("wang", "textures", "coco") for file in inputs.jpegs(inputs.data(name))[1::3]]
+        strangers = [
+            file for name in ("wang", "textures", "coco") for file in inputs.jpegs(inputs.data(name))[1::3]
+        ]
         uploads = [image for image, _ in photos(0)]
-        with_check, without = (milliseconds(partial(client.request, f"/api/search?identify={on}"), uploads) for on in (1, 0))
-        index_bytes = sum(file.stat().st_size for pattern in ("indexes/*/*", "matrices/keypoints*") for file in store.glob(pattern))
+        with_check, without = (
+            milliseconds(partial(client.request, f"/api/search?identify={on}"), uploads) for on in (1, 0)
+        )
+        index_bytes = sum(
+            file.stat().st_size
+            for pattern in ("indexes/*/*", "matrices/keypoints*")
+            for file in store.glob(pattern)
+        )
         return {
             "photos_held_out": first_hits(client, photos(0)),
             "photos_tuned_on": first_hits(client, photos(1)),
-            "details": first_hits(client, details(posters[number] for number in random.choice(len(posters), 500, replace=False))),
+            "details": first_hits(
+                client, details(posters[number] for number in random.choice(len(posters), 500, replace=False))
+            ),
             "flat_details": first_hits(client, details(flat * 2)),
             "lacking_photographs": false_matches(file.read_bytes() for file in strangers),
-            "lacking_designs_of_a_held_series": false_matches(encode_jpeg(np.asarray(draw_poster(n).image)) for n in range(2000, 2150)),
+            "lacking_designs_of_a_held_series": false_matches(
+                encode_jpeg(np.asarray(draw_poster(n).image)) for n in range(2000, 2150)
+            ),
             "added_ms": round(statistics.median(np.subtract(with_check, without)), 1),
             "kb_per_item": round(index_bytes / len(litfass.Collection(store)) / 1000, 1),
         }

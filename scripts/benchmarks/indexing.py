@@ -22,10 +22,16 @@ def _seconds(folder: Path, identify: bool) -> float:
 def run(scratch: Path) -> dict[str, Any]:
     _seconds(inputs.write_jpegs(scratch / "warm-up", 2, inputs.SMALL_POSTER), True)
     results = {}
-    for name, size, count in (("small_posters", inputs.SMALL_POSTER, 500), ("35_megapixel_scans", inputs.SCAN, 60)):
+    for name, size, count in (
+        ("small_posters", inputs.SMALL_POSTER, 500),
+        ("35_megapixel_scans", inputs.SCAN, 60),
+    ):
         folder = inputs.write_jpegs(scratch / name, count, size)
         os.sync()
-        thesis = min(float(execute(*THESIS, "index", folder, scratch / "thesis.npy", "--batch", batch).output) for batch in (1, 4))
+        thesis = min(
+            float(execute(*THESIS, "index", folder, scratch / "thesis.npy", "--batch", batch).output)
+            for batch in (1, 4)
+        )
         plain, default = (min(_seconds(folder, identify) for _ in range(2)) for identify in (False, True))
         results[name] = {
             "thesis_per_s": round(count / thesis, 1),

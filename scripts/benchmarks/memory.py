@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import cv2
 import pyvips
 from PIL import Image
 
@@ -20,8 +21,13 @@ def run(scratch: Path) -> dict[str, Any]:
     sheet = (sheet + grain.replicate(20, 28).crop(0, 0, sheet.width, sheet.height)).cast("uchar")
     sheet = sheet.copy(interpretation="srgb").copy_memory()
 
-    def jpeg2000(file: Path, **options: Any) -> None:
-        Image.fromarray(sheet.numpy()).save(file, irreversible=True, quality_layers=[10], **options)
+    def tiled(file: Path) -> None:
+        Image.fromarray(sheet.numpy()).save(
+            file, irreversible=True, quality_layers=[10], tile_size=(1024, 1024)
+        )
+
+    def untiled(file: Path) -> None:  # Pillow can't write a tile this large.
+        cv2.imwrite(str(file), sheet.numpy(), [cv2.IMWRITE_JPEG2000_COMPRESSION_X1000, 100])
 
     writers: dict[str, Callable[[Path], None]] = {
         "baseline.jpg": lambda file: sheet.jpegsave(file, Q=90),
@@ -29,8 +35,8 @@ def run(scratch: Path) -> dict[str, Any]:
         "plain.tif": lambda file: sheet.tiffsave(file),
         "lzw.tif": lambda file: sheet.tiffsave(file, compression="lzw"),
         "pyramid.tif": lambda file: sheet.tiffsave(file, compression="jpeg", tile=True, pyramid=True),
-        "tiled.jp2": lambda file: jpeg2000(file, tile_size=(1024, 1024)),
-        "untiled.jp2": jpeg2000,
+        "tiled.jp2": tiled,
+        "untiled.jp2": untiled,
     }
     results = {}
     for name, write in writers.items():
@@ -38,8 +44,11 @@ def run(scratch: Path) -> dict[str, Any]:
         file.parent.mkdir()
         write(file)
         done = execute(*LITFASS, "index", file.parent, "--store", scratch / name / "store")
-        if not done.output.startswith("1 added"):
-            raise RuntimeError(f"{name}: {done.output}")
-        results[name] = {"file_mb": file.stat().st_size // 2**20, "seconds": done.seconds, "peak_mb": done.peak_mb}
+        results[name] = {
+            "indexed": done.output.startswith("1 added"),
+            "file_mb": file.stat().st_size // 2**20,
+            "seconds": done.seconds,
+            "peak_mb": done.peak_mb,
+        }
         file.unlink()
     return results

@@ -51,7 +51,9 @@ def wall(posters: Sequence[Pixels], random: Generator, turn: float = 4) -> tuple
         transform = cv2.getPerspectiveTransform(_corners(*size), place)
         cv2.warpPerspective(small, transform, (width, height), canvas, borderMode=cv2.BORDER_TRANSPARENT)
         outlines.append(place / (width, height))
-    x, y = np.meshgrid(np.linspace(0, 1, width, dtype=np.float32), np.linspace(0, 1, height, dtype=np.float32))
+    x, y = np.meshgrid(
+        np.linspace(0, 1, width, dtype=np.float32), np.linspace(0, 1, height, dtype=np.float32)
+    )
     glare = 130 * np.exp(-((x - random.random()) ** 2 + (y - random.random()) ** 2) / 0.015)
     lit = cv2.GaussianBlur(canvas, (0, 0), 1.0) * (0.65 + 0.3 * x[..., None]) + glare[..., None]
     return lit.clip(0, 255).astype(np.uint8), outlines
@@ -70,7 +72,9 @@ def with_chart(poster: Pixels) -> Pixels:
     for tick in range(96):
         cv2.line(scan, (15, 22 + tick * 10), (45 if tick % 5 == 0 else 30, 22 + tick * 10), (0, 0, 0), 2)
         if tick % 5 == 0:
-            cv2.putText(scan, str(tick // 5), (50, 38 + tick * 10), cv2.FONT_HERSHEY_SIMPLEX, 0.7, (0, 0, 0), 2)
+            cv2.putText(
+                scan, str(tick // 5), (50, 38 + tick * 10), cv2.FONT_HERSHEY_SIMPLEX, 0.7, (0, 0, 0), 2
+            )
     return scan
 
 
@@ -79,7 +83,9 @@ def with_logo(poster: Pixels) -> Pixels:
     logo = np.full((250, 320, 3), 250, np.uint8)
     random = np.random.default_rng(1)
     for _ in range(14):
-        cv2.fillPoly(logo, [random.integers((10, 10), (310, 150), (3, 2))], random.integers(0, 200, 3).tolist())
+        cv2.fillPoly(
+            logo, [random.integers((10, 10), (310, 150), (3, 2))], random.integers(0, 200, 3).tolist()
+        )
     cv2.putText(logo, "Druck & Verlag", (12, 195), cv2.FONT_HERSHEY_SIMPLEX, 1.25, (0, 0, 0), 3)
     cv2.putText(logo, "Gegr. 1874 - Wien VII", (12, 235), cv2.FONT_HERSHEY_SIMPLEX, 0.85, (120, 0, 0), 2)
     sheet = resize(poster, 710, 1000).copy()

@@ -17,7 +17,11 @@ from torchvision import transforms
 
 _MODEL = EfficientNet.from_name("efficientnet-b0").eval()
 _PREPARE = transforms.Compose(
-    [transforms.Resize((224, 224)), transforms.ToTensor(), transforms.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])]
+    [
+        transforms.Resize((224, 224)),
+        transforms.ToTensor(),
+        transforms.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]),
+    ]
 )
 
 
@@ -63,7 +67,12 @@ def serve(matrix: Path, port: int) -> None:
     def search() -> dict[str, Any]:
         distances = 1 - vectors @ _embed(_load(request.files["image"].stream)[None])[0]
         best = np.argpartition(distances, 20)[:20]
-        return {"results": [{"id": int(row), "distance": float(distances[row])} for row in best[np.argsort(distances[best])]]}
+        return {
+            "results": [
+                {"id": int(row), "distance": float(distances[row])}
+                for row in best[np.argsort(distances[best])]
+            ]
+        }
 
     app.run("127.0.0.1", port, threaded=False)
 

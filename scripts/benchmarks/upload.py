@@ -13,16 +13,23 @@ SEARCH = "/api/search?top=20&identify=0"
 
 def run(scratch: Path) -> dict[str, Any]:
     store = scratch / "store"
-    litfass.index(inputs.write_jpegs(scratch / "posters", 1000, inputs.SMALL_POSTER), store=store, identify=False)
+    litfass.index(
+        inputs.write_jpegs(scratch / "posters", 1000, inputs.SMALL_POSTER), store=store, identify=False
+    )
     collection = litfass.Collection(store)
     matrix = store / collection.status()["descriptors"]["efficientnet-b0"]["matrix"]
     results = {}
     with serving(*THESIS, "serve", matrix) as thesis, serving_litfass(store) as ours:
-        for name, size, count in (("small_poster", inputs.SMALL_POSTER, 40), ("camera_photo", inputs.CAMERA_PHOTO, 10)):
+        for name, size, count in (
+            ("small_poster", inputs.SMALL_POSTER, 40),
+            ("camera_photo", inputs.CAMERA_PHOTO, 10),
+        ):
             uploads = [inputs.as_jpeg(pixels, size) for pixels in inputs.artwork(count)]
             (scratch / "query.jpg").write_bytes(uploads[0])
             results[name] = {
-                **side_by_side(partial(thesis.client.request, SEARCH), partial(ours.client.request, SEARCH), uploads),
+                **side_by_side(
+                    partial(thesis.client.request, SEARCH), partial(ours.client.request, SEARCH), uploads
+                ),
                 "page_ms": median_ms(partial(ours.client.request, "/search?defer=1"), uploads),
                 "python_ms": median_ms(partial(collection.search, identify=False), uploads),
                 "cli_s": execute(*LITFASS, "search", scratch / "query.jpg", "--store", store).seconds,

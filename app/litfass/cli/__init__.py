@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from litfass.cli import collection, searching, serving
+from litfass.cli import collection, research, searching, serving
 from litfass.cli.common import plain, print_json
 from litfass.errors import LitfassError
 from litfass.machine import tune_process
@@ -39,5 +39,7 @@ for _command in (
     collection.demo,
     searching.search,
     serving.serve,
+    research.descriptors,
+    research.evaluate,
 ):
     main.add_command(_command)

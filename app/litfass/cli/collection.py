@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from litfass.cli.common import device_option, json_option, plain, print_json, print_table, store_option, write_output
+from litfass.cli.common import (
+    device_option,
+    json_option,
+    plain,
+    print_json,
+    print_table,
+    store_option,
+    write_output,
+)
 
 if TYPE_CHECKING:
     from litfass.indexing import IndexReport
@@ -14,15 +22,31 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("source", required=False)
 @store_option
-@click.option("--descriptor", "descriptors", multiple=True, metavar="NAME", help="Add a descriptor. Repeatable.  [default: efficientnet-b0]")
+@click.option(
+    "--descriptor",
+    "descriptors",
+    multiple=True,
+    metavar="NAME",
+    help="Add a descriptor. Repeatable.  [default: efficientnet-b0]",
+)
 @click.option("--weights", type=click.Path(exists=True), help="A local file with the descriptor's weights.")
-@click.option("--identify/--no-identify", default=None, help="Keep keypoints, to identify photos.  [default: on]")
+@click.option(
+    "--identify/--no-identify", default=None, help="Keep keypoints, to identify photos.  [default: on]"
+)
 @device_option
 @click.option("--allow-mass-removal", is_flag=True, help="Remove missing files' items however many they are.")
-@click.option("--forget-source", "forget_sources", multiple=True, metavar="SOURCE", help="Remove a source and its items.")
+@click.option(
+    "--forget-source",
+    "forget_sources",
+    multiple=True,
+    metavar="SOURCE",
+    help="Remove a source and its items.",
+)
 @click.option("--drop", multiple=True, metavar="NAME", help="Remove a descriptor, or `keypoints`.")
 @json_option
-def index(source: str | None, descriptors: tuple[str, ...], weights: str | None, as_json: bool, **options: Any) -> None:
+def index(
+    source: str | None, descriptors: tuple[str, ...], weights: str | None, as_json: bool, **options: Any
+) -> None:
     """Index the pictures in a folder.
 
     The store remembers its sources and descriptors: without SOURCE, it is brought up to date.
@@ -50,7 +74,9 @@ def print_report(report: "IndexReport", as_json: bool = False) -> None:
     for failure in report.failed:
         click.echo(plain(f"Skipped {failure.path or '.'}: {failure.reason}"), err=True)
     counts = {name: getattr(report, name) for name in ("added", "updated", "unchanged", "removed")}
-    summary = ", ".join(f"{count:,} {name}" for name, count in {**counts, "failed": len(report.failed)}.items())
+    summary = ", ".join(
+        f"{count:,} {name}" for name, count in {**counts, "failed": len(report.failed)}.items()
+    )
     click.echo(summary + (f"; files that aren't pictures: {report.ignored:,}" if report.ignored else ""))
 
 
@@ -66,16 +92,29 @@ def status(store: Path | None, as_json: bool) -> None:
         print_json(facts)
         return
     rows = [("Items", f"{facts['items']:,}"), *(("Source", source) for source in facts["sources"])]
-    rows += [("Descriptor", f"{name} ({about['length']} values, {about['distance']})") for name, about in facts["descriptors"].items()]
+    rows += [
+        ("Descriptor", f"{name} ({about['length']} values, {about['distance']})")
+        for name, about in facts["descriptors"].items()
+    ]
     rows += [("Unfinished", f"{name}: `litfass index` resumes it") for name in facts["unfinished"]]
     rows.append(("Identification", "on" if facts["identify"] else "off: `litfass index --identify` adds it"))
-    rows.append(("Duplicates", "kept up to date" if facts["duplicates_checked"] else "`litfass duplicates` finds them"))
+    rows.append(
+        (
+            "Duplicates",
+            "kept up to date" if facts["duplicates_checked"] else "`litfass duplicates` finds them",
+        )
+    )
     print_table(("Store", facts["store"]), rows)
 
 
 @click.command()
 @store_option
-@click.option("--csv", "csv_file", type=click.Path(path_type=Path, allow_dash=True), help="Write the groups to a CSV file, or - for stdout.")
+@click.option(
+    "--csv",
+    "csv_file",
+    type=click.Path(path_type=Path, allow_dash=True),
+    help="Write the groups to a CSV file, or - for stdout.",
+)
 @json_option
 def duplicates(store: Path | None, csv_file: Path | None, as_json: bool) -> None:
     """List the groups of copies and variants in the collection."""
@@ -98,7 +137,9 @@ def duplicates(store: Path | None, csv_file: Path | None, as_json: bool) -> None
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path, file_okay=False), default="demo")
-@click.option("--count", type=click.IntRange(1, 100_000), default=96, show_default=True, help="How many posters.")
+@click.option(
+    "--count", type=click.IntRange(1, 100_000), default=96, show_default=True, help="How many posters."
+)
 def demo(folder: Path, count: int) -> None:
     """Draw a collection of generated posters into FOLDER (default: ./demo)."""
     from litfass.demo import write_demo

@@ -19,11 +19,19 @@ store_option = click.option(
     metavar="DIR",
     help="The store.  [default: $LITFASS_STORE, else ./features]",
 )
-json_option = click.option("--json", "as_json", is_flag=True, callback=_note_json, help="Print one JSON document.")
-device_option = click.option(
-    "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True, help="Where networks run."
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_note_json, help="Print one JSON document."
 )
-centre_option = click.option("--centre", "--center", is_flag=True, help="Subtract the collection's mean from every vector.")
+device_option = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"]),
+    default="auto",
+    show_default=True,
+    help="Where networks run.",
+)
+centre_option = click.option(
+    "--centre", "--center", is_flag=True, help="Subtract the collection's mean from every vector."
+)
 rerank_option = click.option("--rerank", is_flag=True, help="Expand the query with its nearest neighbours.")
 
 

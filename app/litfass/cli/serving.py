@@ -12,8 +12,12 @@ from litfass.cli.common import store_option
 @click.argument("source", required=False, envvar="LITFASS_SOURCE")
 @store_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="The port to listen on.")
-@click.option("--workers", type=click.IntRange(1), help="Server processes.  [default: one for every two cores]")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="The port to listen on."
+)
+@click.option(
+    "--workers", type=click.IntRange(1), help="Server processes.  [default: one for every two cores]"
+)
 def serve(source: str | None, store: Path | None, host: str, port: int, workers: int | None) -> None:
     """Serve the web app and the API, after indexing SOURCE if one is given.
 

@@ -22,11 +22,17 @@ def _mix(first: str, second: str, share: float) -> str:
 def _sky(draw: ImageDraw, palette: Palette, random: Random, horizon: int) -> None:
     bands = random.randint(5, 9)
     for band in range(bands):
-        draw.rectangle((0, band * horizon / bands, SIDE, SIDE), _mix(palette[2], palette[1], band / (bands - 1)))
-    draw.circle((random.randint(220, 980), random.randint(200, horizon - 250)), random.randint(90, 190), palette[0])
+        draw.rectangle(
+            (0, band * horizon / bands, SIDE, SIDE), _mix(palette[2], palette[1], band / (bands - 1))
+        )
+    draw.circle(
+        (random.randint(220, 980), random.randint(200, horizon - 250)), random.randint(90, 190), palette[0]
+    )
     for _ in range(random.randint(4, 9)):
         x, y, span = random.randint(80, 1120), random.randint(60, horizon // 2), random.randint(16, 34)
-        draw.line((x - span, y - random.randint(4, 20), x, y, x + span, y - random.randint(4, 20)), palette[4], 6)
+        draw.line(
+            (x - span, y - random.randint(4, 20), x, y, x + span, y - random.randint(4, 20)), palette[4], 6
+        )
 
 
 def mountains(draw: ImageDraw, palette: Palette, random: Random) -> None:
@@ -40,13 +46,18 @@ def mountains(draw: ImageDraw, palette: Palette, random: Random) -> None:
             if layer < 2:
                 depth = random.randint(90, 150)
                 half = reach * depth / (SIDE - top)
-                fringe = [(x + half * step / 2, top + depth - step % 2 * random.randint(25, 55)) for step in range(-2, 3)]
+                fringe = [
+                    (x + half * step / 2, top + depth - step % 2 * random.randint(25, 55))
+                    for step in range(-2, 3)
+                ]
                 draw.polygon([(x, top), *fringe], palette[0])
     for _ in range(14):
         x, y, size = random.randint(0, SIDE), random.randint(1030, 1130), random.randint(22, 40)
         for tier in range(3):
             foot = y + tier * size
-            draw.polygon((x, foot - 1.7 * size, x - size, foot, x + size, foot), _mix(palette[3], palette[1], 0.3))
+            draw.polygon(
+                (x, foot - 1.7 * size, x - size, foot, x + size, foot), _mix(palette[3], palette[1], 0.3)
+            )
 
 
 def regatta(draw: ImageDraw, palette: Palette, random: Random) -> None:
@@ -56,10 +67,27 @@ def regatta(draw: ImageDraw, palette: Palette, random: Random) -> None:
         if row in (1, 2, 4):
             x, size = random.randint(150, 1050), random.randint(150, 210) + row * 70
             draw.polygon((x, level - size - 50, x, level - 60, x + size * 0.55, level - 60), palette[0])
-            draw.polygon((x - 14, level - size * 0.9, x - 14, level - 60, x - size * 0.4, level - 60), palette[row % 2 + 3])
-            draw.polygon((x - size * 0.45, level - 48, x + size * 0.6, level - 48, x + size * 0.4, level + 20, x - size * 0.3, level + 20), palette[4])
+            draw.polygon(
+                (x - 14, level - size * 0.9, x - 14, level - 60, x - size * 0.4, level - 60),
+                palette[row % 2 + 3],
+            )
+            draw.polygon(
+                (
+                    x - size * 0.45,
+                    level - 48,
+                    x + size * 0.6,
+                    level - 48,
+                    x + size * 0.4,
+                    level + 20,
+                    x - size * 0.3,
+                    level + 20,
+                ),
+                palette[4],
+            )
         crest = [(x, level + (6 + 3 * row) * math.sin(phase + x / length)) for x in range(0, SIDE + 1, 8)]
-        draw.polygon([*crest, (SIDE, SIDE), (0, SIDE)], _mix(_mix(palette[3], palette[0], 0.25), palette[4], row / 6))
+        draw.polygon(
+            [*crest, (SIDE, SIDE), (0, SIDE)], _mix(_mix(palette[3], palette[0], 0.25), palette[4], row / 6)
+        )
 
 
 def skyline(draw: ImageDraw, palette: Palette, random: Random) -> None:
@@ -129,7 +157,11 @@ def beams(draw: ImageDraw, palette: Palette, random: Random) -> None:
     draw.circle((random.randint(350, 850), random.randint(350, 850)), random.randint(240, 380), palette[2])
     slant = random.uniform(0.3, 1.2) * random.choice((-1, 1))
     for _ in range(random.randint(12, 18)):
-        x, y, angle = random.randint(150, 1050), random.randint(150, 1050), slant + random.choice((0, 0, math.pi / 2))
+        x, y, angle = (
+            random.randint(150, 1050),
+            random.randint(150, 1050),
+            slant + random.choice((0, 0, math.pi / 2)),
+        )
         reach = random.randint(90, 480)
         dx, dy = reach * math.cos(angle), reach * math.sin(angle)
         draw.line((x - dx, y - dy, x + dx, y + dy), random.choice(palette), random.choice((10, 22, 48, 90)))
@@ -140,7 +172,9 @@ def balloons(draw: ImageDraw, palette: Palette, random: Random) -> None:
     for size in sorted(random.randint(50, 230) for _ in range(5)):
         x, y = random.randint(size, SIDE - size), random.randint(size + 30, SIDE - 2 * size)
         inks = (palette[0], random.choice(palette[3:]))
-        draw.polygon((x - 0.72 * size, y + 0.69 * size, x + 0.72 * size, y + 0.69 * size, x, y + 1.42 * size), inks[1])
+        draw.polygon(
+            (x - 0.72 * size, y + 0.69 * size, x + 0.72 * size, y + 0.69 * size, x, y + 1.42 * size), inks[1]
+        )
         draw.rectangle((x - 0.13 * size, y + 1.42 * size, x + 0.13 * size, y + 1.62 * size), palette[4])
         for stripe, share in enumerate((1, 0.78, 0.5, 0.18), 1):
             draw.ellipse((x - share * size, y - size, x + share * size, y + size), inks[stripe % 2])

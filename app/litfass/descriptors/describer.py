@@ -1,8 +1,8 @@
 """Turn a spec into a recipe that pins it down, and a recipe into something that computes vectors."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from litfass.descriptors.export import exported_model
 from litfass.descriptors.registry import Network
 from litfass.descriptors.spec import Spec, spec_from_json
 from litfass.errors import DescriptorError, StoreError
-from litfass.images import Pixels, resize
+from litfass.images import Pixels, fit, resize
 from litfass.machine import has_cuda_driver
 
 DEVICES = ("auto", "cpu", "cuda")
@@ -27,12 +27,17 @@ class Recipe:
     facts: dict[str, Any]
     length: int
     dtype: str = "float32"
-    model_file: Path | None = None
+    model_folder: Path | None = None
 
     @property
     def fingerprint(self) -> str:
         deciding = {key: value for key, value in self.facts.items() if key != "weights"}
         return xxhash.xxh3_64_hexdigest(json.dumps(deciding, sort_keys=True).encode())
+
+    def with_any_distance(self) -> "Recipe":
+        return replace(
+            self, facts={**self.facts, "parameters": {**self.facts["parameters"], "distance": None}}
+        )
 
 
 class Describer:
@@ -47,6 +52,21 @@ class Describer:
     def describe(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
         vector: NDArray[Any] = self.finish([self.prepare(pixels, mask)])[0]
         return vector
+
+
+class _FunctionDescriber(Describer):
+    def __init__(self, function: Callable[..., NDArray[Any]], parameters: dict[str, Any]) -> None:
+        self._function, self._side = function, parameters["side"]
+        self._parameters = {
+            key: value for key, value in parameters.items() if key not in ("side", "distance")
+        }
+
+    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
+        pixels = fit(pixels, self._side)
+        if mask is not None:
+            mask = (resize((mask > 0) * np.uint8(255), *pixels.shape[1::-1]) >= 128).view(np.uint8)
+        vector = self._function(pixels, mask, **self._parameters)
+        return vector.astype(np.float32) if vector.dtype.kind == "f" else vector
 
 
 def _network_input(pixels: Pixels, mask: Pixels | None, side: int) -> Pixels:
@@ -100,8 +120,14 @@ def open_session(model_file: Path, threads: int) -> Any:
 
 
 def prepare_recipe(spec: Spec) -> Recipe:
-    model_file, model = exported_model(spec)
-    return Recipe({**spec.to_json(), **model}, model["length"], model_file=model_file)
+    if isinstance(spec.method.compute, Network):
+        folder, model = exported_model(spec)
+        return Recipe({**spec.to_json(), **model}, model["length"], model_folder=folder)
+    # Trying the function both checks its parameters and gives the vector's shape.
+    vector = _FunctionDescriber(spec.method.compute, spec.parameters).describe(
+        np.zeros((16, 16, 3), np.uint8)
+    )
+    return Recipe(spec.to_json(), len(vector), vector.dtype.name)
 
 
 def uses_cuda(device: str) -> bool:
@@ -117,7 +143,15 @@ def uses_cuda(device: str) -> bool:
     return available
 
 
-def load_describer(facts: dict[str, Any], model_file: Path, *, threads: int = 1, device: str = "cpu") -> Describer:
-    spec = spec_from_json(facts)
-    assert isinstance(spec.method.compute, Network)
-    return _CudaDescriber(facts) if uses_cuda(device) else _OnnxDescriber(model_file, facts["side"], threads)
+def load_describer(
+    facts: dict[str, Any], model_folder: Path | None, *, threads: int = 1, device: str = "cpu"
+) -> Describer:
+    compute = spec_from_json(facts).method.compute
+    if not isinstance(compute, Network):
+        return _FunctionDescriber(compute, facts["parameters"])
+    assert model_folder is not None
+    return (
+        _CudaDescriber(facts)
+        if uses_cuda(device)
+        else _OnnxDescriber(model_folder / "model.onnx", facts["side"], threads)
+    )

@@ -23,7 +23,7 @@ _REFUSED = 3
 
 
 def exported_model(spec: Spec) -> tuple[Path, dict[str, Any]]:
-    """The ONNX file, and its `side`, `length` and `weights_hash`."""
+    """The folder with `model.onnx`, and the model's `side`, `length` and `weights_hash`."""
     request = {**spec.to_json(), "weights": _weights_stamp(spec.weights)}
     request["parameters"] = {key: value for key, value in spec.parameters.items() if key != "distance"}
     folder = cache_folder("models") / xxhash.xxh3_64_hexdigest(json.dumps(request).encode())
@@ -35,7 +35,7 @@ def exported_model(spec: Spec) -> tuple[Path, dict[str, Any]]:
             _export_in_subprocess(spec, result)
             if not folder.exists():  # Another indexer may have finished first.
                 result.rename(folder)
-    return folder / "model.onnx", json.loads((folder / "model.json").read_text())
+    return folder, json.loads((folder / "model.json").read_text())
 
 
 def _weights_stamp(weights: str | None) -> list[str] | None:
@@ -63,7 +63,9 @@ def _export_in_subprocess(spec: Spec, folder: Path) -> None:
     )
     if finished.returncode:
         cause = finished.stderr.strip().rpartition("\n")[2] or f"exit status {finished.returncode}"
-        raise DescriptorError(cause if finished.returncode == _REFUSED else f"{spec.name} can't be exported: {cause}")
+        raise DescriptorError(
+            cause if finished.returncode == _REFUSED else f"{spec.name} can't be exported: {cause}"
+        )
 
 
 def main() -> None:
@@ -81,7 +83,12 @@ def main() -> None:
     with torch.no_grad():
         length = embedder(example).shape[1]
     torch.onnx.export(
-        embedder, (example,), folder / "model.onnx", input_names=["pixels"], external_data=False, verbose=False
+        embedder,
+        (example,),
+        folder / "model.onnx",
+        input_names=["pixels"],
+        external_data=False,
+        verbose=False,
     )
     facts = {"side": embedder.side, "length": length, "weights_hash": embedder.weights_hash()}
     (folder / "model.json").write_text(json.dumps(facts))

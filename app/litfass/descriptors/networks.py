@@ -1,34 +1,22 @@
 """The torch side of a neural descriptor. It is exported for the CPU, and run as it is on a GPU."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import safetensors.torch
 import torch
 import xxhash
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from litfass.descriptors.backbones import Backbone, load_backbone
+from litfass.descriptors.histograms import one_of
 from litfass.descriptors.registry import Network
 from litfass.descriptors.spec import Spec
-from litfass.errors import DescriptorError, require
+from litfass.errors import loading_weights
 
-_IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _GPU_BATCH = 64
 _POOLINGS = ("average", "gem", "max", "flat")
-
-
-@dataclass(frozen=True)
-class Backbone:
-    module: nn.Module
-    feature_map: Callable[[Tensor], Tensor]  # Batch × channels × positions (one or two axes).
-    pooled: Callable[[Tensor], Tensor] | None = None  # The model's own summary, where it isn't the mean.
-    side: int = 224
-    mean: Sequence[float] = _IMAGENET_MEAN
-    std: Sequence[float] = _IMAGENET_STD
 
 
 class Embedder(nn.Module):
@@ -80,87 +68,9 @@ class Embedder(nn.Module):
 
 
 def load_embedder(spec: Spec) -> Embedder:
-    network, pooling = spec.method.compute, str(spec.parameters["pooling"])
+    network, pooling = spec.method.compute, one_of(str(spec.parameters["pooling"]), _POOLINGS, "pooling")
     assert isinstance(network, Network)
-    if pooling not in _POOLINGS:
-        raise DescriptorError(f"pooling must be one of {', '.join(_POOLINGS)}, not {pooling!r}")
-    try:
-        backbone = _LOADERS[network.library](network.model, spec.weights)
-    except DescriptorError:
-        raise
-    except Exception as error:  # Each hub client has its own exception types.
-        cause = str(error).strip().partition("\n")[0][:200]
-        raise DescriptorError(
-            f"the weights of {spec.method.name} can't be loaded ({cause}). Without a network, "
-            f"name a local file: --descriptor {spec.method.name}:weights=FILE"
-        ) from error
+    with loading_weights(spec.method.name):
+        backbone = load_backbone(network, spec.weights)
     side = int(spec.parameters["side"]) or backbone.side
     return Embedder(backbone, side, pooling, float(spec.parameters["power"])).eval()
-
-
-def read_weights(file: str) -> dict[str, Tensor]:
-    """A safetensors file or a torch checkpoint. No pickled code is ever run."""
-    try:
-        if Path(file).suffix == ".safetensors":
-            found: Any = safetensors.torch.load_file(file)
-        else:
-            found = torch.load(file, map_location="cpu", weights_only=True)
-        for wrapper in ("state_dict", "model_state_dict", "model"):
-            found = found.get(wrapper, found)
-        return {key.removeprefix("module."): value for key, value in found.items()}
-    except Exception as error:
-        raise DescriptorError(
-            f"{file} is neither a .safetensors file nor a torch checkpoint that holds only tensors"
-        ) from error
-
-
-def _load_into(module: nn.Module, file: str) -> None:
-    """Every backbone tensor must be there. A classifier, of whatever size, is left aside."""
-    weights, wanted = read_weights(file), module.state_dict()
-    unfit = [
-        key
-        for key, tensor in wanted.items()
-        if tensor.is_floating_point() and getattr(weights.get(key), "shape", None) != tensor.shape
-    ]
-    if unfit:
-        hint = "; it is for an efficientnet-pytorch-b* descriptor" if "_conv_stem.weight" in weights else ""
-        raise DescriptorError(
-            f"{file} doesn't fit this network: {len(unfit)} tensors are missing or of another shape, "
-            f"such as {unfit[0]}{hint}"
-        )
-    module.load_state_dict({key: weights[key] for key in wanted if key in weights}, strict=False)
-
-
-def _from_timm(model: str, weights: str | None) -> Backbone:
-    import timm
-
-    if not timm.is_model(model):
-        raise DescriptorError(f"timm has no model {model!r}")
-    module: Any = timm.create_model(model, pretrained=weights is None, num_classes=0)
-    if weights:
-        _load_into(module, weights)
-
-    def feature_map(inputs: Tensor) -> Tensor:
-        features: Tensor = module.forward_features(inputs)
-        if features.ndim == 3:
-            return features[:, getattr(module, "num_prefix_tokens", 0) :].transpose(1, 2)
-        return features if features.shape[1] == module.num_features else features.permute(0, 3, 1, 2)
-
-    config = module.pretrained_cfg
-    return Backbone(module, feature_map, module, config["input_size"][-1], config["mean"], config["std"])
-
-
-def _from_efficientnet_pytorch(model: str, weights: str | None) -> Backbone:
-    efficientnet = require("efficientnet_pytorch", "efficientnet-pytorch").EfficientNet
-    module = efficientnet.from_name(model) if weights else efficientnet.from_pretrained(model)
-    module._fc = nn.Identity()
-    module.set_swish(memory_efficient=False)  # The other one is a custom autograd function, which ONNX lacks.
-    if weights:
-        _load_into(module, weights)
-    return Backbone(module, module.extract_features)
-
-
-_LOADERS: dict[str, Callable[[str, str | None], Backbone]] = {
-    "timm": _from_timm,
-    "efficientnet-pytorch": _from_efficientnet_pytorch,
-}

@@ -4,12 +4,15 @@ import difflib
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from litfass.descriptors.histograms import one_of
 from litfass.descriptors.registry import METHODS, Method, Network, Parameter, find_method
 from litfass.errors import DescriptorError
+
+_GENERAL_DISTANCES = ("cosine", "l1", "l2", "intersection")
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,30 @@ class Spec:
     def name(self) -> str:
         """What visitors see and ask for. It leaves out the weights, which are a path on the server."""
         defaults = self.method.defaults
-        changed = [f"{key}={value}" for key, value in self.parameters.items() if value != defaults[key]]
+        changed = [
+            f"{key}={value}".removesuffix(".0")
+            for key, value in self.parameters.items()
+            if value != defaults[key]
+        ]
         return self.label or self.method.name + (":" + ",".join(changed) if changed else "")
 
     @property
     def distance(self) -> str:
         return str(self.parameters["distance"])
+
+    @property
+    def has_own_distance(self) -> bool:
+        return self.method.distance not in _GENERAL_DISTANCES
+
+    def changed(self, given: Mapping[str, str]) -> "Spec":
+        name, parameters = self.method.name, dict(self.parameters)
+        for key, value in given.items():
+            if key not in parameters:
+                raise DescriptorError(f"{name} has no parameter {key!r}; it has {', '.join(parameters)}")
+            parameters[key] = _convert(value, parameters[key], f"{name}'s {key}")
+        distances = [self.method.distance] if self.has_own_distance else _GENERAL_DISTANCES
+        one_of(str(parameters["distance"]), distances, f"{name}'s distance")
+        return replace(self, parameters=parameters)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -63,12 +84,8 @@ def parse_spec(text: str) -> Spec:
     if label is not None and not re.fullmatch(r"\w[\w.-]{0,59}", label):
         raise DescriptorError(f"the label {label!r} may only have letters, digits, dots and hyphens")
     weights = given.pop("weights", None) if isinstance(method.compute, Network) else None
-    parameters = method.defaults
-    for key, value in given.items():
-        if key not in parameters:
-            raise DescriptorError(f"{name} has no parameter {key!r}; it has {', '.join(parameters)}")
-        parameters[key] = _convert(value, parameters[key], f"{name}'s {key}")
-    return Spec(method, parameters, weights and str(Path(weights).expanduser().absolute()), label)
+    weights = weights and str(Path(weights).expanduser().absolute())
+    return Spec(method, method.defaults, weights, label).changed(given)
 
 
 def _convert(text: str, default: Parameter, what: str) -> Parameter:

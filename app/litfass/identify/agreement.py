@@ -65,7 +65,9 @@ def _render(image: Pixels, from_canvas: Floats, zoom: float, size: tuple[int, in
     side = max(image.shape)
     to_pixels = np.array([(side, 0, -0.5), (0, side, -0.5), (0, 0, 1)]) @ from_canvas
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    warped = cv2.warpPerspective(image, to_pixels, size, flags=flags, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
+    warped = cv2.warpPerspective(image, to_pixels, size, flags=flags, borderMode=cv2.BORDER_REPLICATE).astype(
+        np.float32
+    )
     return cv2.GaussianBlur(warped, (0, 0), _FINE) - cv2.GaussianBlur(warped, (0, 0), _COARSE)
 
 
@@ -109,7 +111,9 @@ def compare(item: Pixels, query: Pixels, homography: Floats) -> Agreement | None
     # Margins count for little: that is where colour charts, rulers, frames and imprints are.
     places = np.argwhere(windows)[:, ::-1] * _STRIDE / zoom + origin
     depth = np.minimum(places - corners[0], corners[2] - places) / (corners[2] - corners[0])
-    weights = structure * np.clip(depth.min(axis=1) / _MARGIN, 0.1, 1) * np.where(one_sided, _ONE_SIDED_WEIGHT, 1)
+    weights = (
+        structure * np.clip(depth.min(axis=1) / _MARGIN, 0.1, 1) * np.where(one_sided, _ONE_SIDED_WEIGHT, 1)
+    )
 
     patches = np.zeros(windows.shape, np.uint8)
     patches[windows] = agreeing

@@ -23,14 +23,18 @@ _SMALL_IN_PICTURE = 0.12
 
 
 class Finder:
-    def __init__(self, records: NDArray[np.uint8], segments: Sequence[Segment], thumbnail: Callable[[int], bytes]) -> None:
+    def __init__(
+        self, records: NDArray[np.uint8], segments: Sequence[Segment], thumbnail: Callable[[int], bytes]
+    ) -> None:
         self._records, self._segments, self._thumbnail = records, segments, thumbnail
 
     def identify(self, pixels: Pixels, allowed: NDArray[np.bool_]) -> list[Finding]:
         """Verified items first, best first, then those that only share a part with the picture."""
         shades = grey(pixels)
         findings = self._find(query_keypoints(pixels, *_FIRST_LOOK), shades, allowed)
-        largest = max((found.agreement.query_coverage for found in findings if found.kind != "shared"), default=0)
+        largest = max(
+            (found.agreement.query_coverage for found in findings if found.kind != "shared"), default=0
+        )
         if largest < _SMALL_IN_PICTURE and max(shades.shape) > _CLOSER_LOOK[0]:
             closer = self._find(query_keypoints(pixels, *_CLOSER_LOOK), shades, allowed)
             best = {found.row: found for found in reversed(in_order(findings + closer))}
@@ -41,7 +45,9 @@ class Finder:
         """The same for an item, from its stored keypoints."""
         return self._find(self._keypoints(row), self._pixels(row), allowed, row)
 
-    def _find(self, query: Keypoints, pixels: Pixels, allowed: NDArray[np.bool_], own_row: int = -1) -> list[Finding]:
+    def _find(
+        self, query: Keypoints, pixels: Pixels, allowed: NDArray[np.bool_], own_row: int = -1
+    ) -> list[Finding]:
         item_pixels = cache(self._pixels)
         findings: list[Finding] = []
         misses, answered = 0, own_row >= 0
@@ -57,7 +63,9 @@ class Finder:
                     misses, answered = 0, True
 
         def same_design(first: int, second: int) -> bool:
-            found = verify(first, self._keypoints(first), item_pixels, self._keypoints(second), item_pixels(second))
+            found = verify(
+                first, self._keypoints(first), item_pixels, self._keypoints(second), item_pixels(second)
+            )
             return found is not None and found.kind != "shared"
 
         return settle(findings, same_design)

@@ -61,7 +61,11 @@ def _real(points: NDArray[Any]) -> Floats:
 
 def _alike(ratio: NDArray[Any]) -> NDArray[np.bool_]:
     length = np.abs(ratio)
-    alike: NDArray[np.bool_] = (ratio.real > np.cos(_MAX_TURN) * length) & (length < np.exp(_MAX_ZOOM)) & (length > np.exp(-_MAX_ZOOM))
+    alike: NDArray[np.bool_] = (
+        (ratio.real > np.cos(_MAX_TURN) * length)
+        & (length < np.exp(_MAX_ZOOM))
+        & (length > np.exp(-_MAX_ZOOM))
+    )
     return alike
 
 
@@ -127,7 +131,9 @@ def _fit(pairs: Pairs, tolerance: float) -> tuple[Floats | None, int]:
     source, target = _real(pairs.item), _real(pairs.query)
     if len(source) >= _PAIRS_FOR_HOMOGRAPHY:
         # USAC's internal thresholds assume pixels.
-        scaled, mask = cv2.findHomography(source * 500, target * 500, cv2.USAC_FAST, tolerance * 500, maxIters=300)
+        scaled, mask = cv2.findHomography(
+            source * 500, target * 500, cv2.USAC_FAST, tolerance * 500, maxIters=300
+        )
         if scaled is not None and mask.sum() >= _PAIRS_FOR_HOMOGRAPHY:
             homography = np.diag([1 / 500, 1 / 500, 1]) @ scaled @ np.diag([500, 500, 1])
             if _plausible(homography, source[mask.ravel() > 0]):
@@ -145,8 +151,15 @@ def _fit(pairs: Pairs, tolerance: float) -> tuple[Floats | None, int]:
 def _plausible(homography: Floats, support: Floats) -> bool:
     """Not mirrored, collapsed or folded over a horizon."""
     centre = support.mean(axis=0)
-    depths = np.vstack([centre, centre + 0.4 * np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])]) @ homography[2, :2] + homography[2, 2]
-    if not np.isfinite(homography).all() or depths.min() <= 0 or depths.max() > _MAX_FORESHORTENING * depths.min():
+    depths = (
+        np.vstack([centre, centre + 0.4 * np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])]) @ homography[2, :2]
+        + homography[2, 2]
+    )
+    if (
+        not np.isfinite(homography).all()
+        or depths.min() <= 0
+        or depths.max() > _MAX_FORESHORTENING * depths.min()
+    ):
         return False
     local = local_affine(homography, centre)
     largest, smallest = np.linalg.svd(local, compute_uv=False)

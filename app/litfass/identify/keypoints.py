@@ -86,7 +86,9 @@ def _centred(roots: Floats) -> Floats:
 
 def _detect(pixels: Pixels, side: int, count: int) -> tuple[Floats, Floats, Floats, Floats]:
     image = fit(grey(pixels), side)
-    sift = cv2.SIFT.create(contrastThreshold=_CONTRAST, edgeThreshold=_EDGE, sigma=_SIGMA, enable_precise_upscale=True)
+    sift = cv2.SIFT.create(
+        contrastThreshold=_CONTRAST, edgeThreshold=_EDGE, sigma=_SIGMA, enable_precise_upscale=True
+    )
     found = sift.detect(image, None)
     if not found:
         nothing = np.empty((0, 128), np.float32)
@@ -104,7 +106,9 @@ def _most_useful(xy: Floats, strength: Floats, count: int) -> NDArray[np.intp]:
     cell = (xy * _SPREAD_GRID).astype(int) @ (1, _SPREAD_GRID + 1)
     order = np.lexsort((-strength, cell))
     rank_in_cell = rank_in_run(cell[order])
-    chosen: NDArray[np.intp] = order[np.argsort(-strength[order] / (1 + rank_in_cell) ** _SPREAD, kind="stable")[:count]]
+    chosen: NDArray[np.intp] = order[
+        np.argsort(-strength[order] / (1 + rank_in_cell) ** _SPREAD, kind="stable")[:count]
+    ]
     return chosen
 
 

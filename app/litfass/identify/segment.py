@@ -43,7 +43,9 @@ class Segment:
         differences ^= np.repeat(signatures.ravel(), lengths)
         hamming = np.bitwise_count(differences)
         close = np.flatnonzero(hamming <= _MAX_HAMMING)
-        asking = np.repeat(np.arange(len(descriptors), dtype=np.int16), lengths.reshape(words.shape).sum(axis=1))
+        asking = np.repeat(
+            np.arange(len(descriptors), dtype=np.int16), lengths.reshape(words.shape).sum(axis=1)
+        )
         return asking.take(close), self._points.take(postings.take(close)), hamming.take(close)
 
 
@@ -58,7 +60,9 @@ def build_segment(folder: Path, points: NDArray[Any], rows: NDArray[np.intp]) ->
         chunks = np.array_split(numbers, 1 + len(numbers) // _CHUNK_POINTS)
         assigned = in_parallel(lambda chunk: vocabulary.assign(decode(points["code"][chunk])), chunks)
         words, signatures = (np.concatenate(arrays) for arrays in zip(*assigned, strict=True))
-        order = (np.sort(words.astype(np.uint64) << 32 | np.arange(len(words), dtype=np.uint64)) & 0xFFFFFFFF).astype(np.intp)
+        order = (
+            np.sort(words.astype(np.uint64) << 32 | np.arange(len(words), dtype=np.uint64)) & 0xFFFFFFFF
+        ).astype(np.intp)
         counts += np.bincount(words, minlength=vocabulary.words)
         sorted_passes.append((words[order], numbers[order], signatures[order]))
 
@@ -71,7 +75,13 @@ def build_segment(folder: Path, points: NDArray[Any], rows: NDArray[np.intp]) ->
         places = (filled - (np.cumsum(here) - here))[words] + np.arange(len(words))
         all_numbers[places], all_signatures[places] = numbers, signatures
         filled += here
-    arrays = (vocabulary.projection, vocabulary.codebooks, starts.astype(np.uint32), all_numbers, all_signatures)
+    arrays = (
+        vocabulary.projection,
+        vocabulary.codebooks,
+        starts.astype(np.uint32),
+        all_numbers,
+        all_signatures,
+    )
     for name, array in zip(_ARRAYS, arrays, strict=True):
         np.save(folder / f"{name}.npy", array)
 
@@ -89,4 +99,6 @@ def _train(points: NDArray[Any], rows: NDArray[np.intp]) -> Vocabulary:
         return Vocabulary.train(np.zeros((1, 128), np.float32), 1)
     size = min(len(numbers), codebook_size(len(numbers) * len(rows) // len(sampled_rows)))
     wanted = min(len(numbers), max(4000, _TRAINING_POINTS_PER_ENTRY * size))
-    return Vocabulary.train(decode(points["code"][np.sort(random.choice(numbers, wanted, replace=False))]), size)
+    return Vocabulary.train(
+        decode(points["code"][np.sort(random.choice(numbers, wanted, replace=False))]), size
+    )

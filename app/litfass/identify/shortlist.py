@@ -17,7 +17,11 @@ _TURN_BINS = 8
 
 
 def shortlist(
-    query: Keypoints, segments: Sequence[Segment], points: NDArray[Any], allowed: NDArray[np.bool_], own_row: int
+    query: Keypoints,
+    segments: Sequence[Segment],
+    points: NDArray[Any],
+    allowed: NDArray[np.bool_],
+    own_row: int,
 ) -> list[tuple[int, float]]:
     """Rows with their scores, best first."""
     if not segments or not len(query):
@@ -46,7 +50,9 @@ def shortlist(
 
     pairs = Pairs.between(stored, slice(None), query, asking)
     turn = (np.angle(pairs.similarity) / (2 * np.pi) * _TURN_BINS // 1).astype(int) % _TURN_BINS
-    votes = np.bincount(candidate * _TURN_BINS + turn, weights, len(rows) * _TURN_BINS).reshape(-1, _TURN_BINS)
+    votes = np.bincount(candidate * _TURN_BINS + turn, weights, len(rows) * _TURN_BINS).reshape(
+        -1, _TURN_BINS
+    )
     votes = (votes + np.roll(votes, 1, axis=1)).max(axis=1)
     order = np.lexsort((-weights, candidate))
     starts = np.searchsorted(candidate[order], np.arange(len(rows) + 1))

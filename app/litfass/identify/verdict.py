@@ -46,7 +46,11 @@ def _kind(alignment: Alignment, agreement: Agreement) -> Kind | None:
     if agreement.item_coverage >= _COPY_COVERAGE:
         if share >= _COPY_SHARE and evidence >= _COPY_EVIDENCE:
             return "copy"
-    elif agreement.query_coverage >= _DETAIL_COVERAGE and share >= _DETAIL_SHARE and evidence >= _DETAIL_EVIDENCE:
+    elif (
+        agreement.query_coverage >= _DETAIL_COVERAGE
+        and share >= _DETAIL_SHARE
+        and evidence >= _DETAIL_EVIDENCE
+    ):
         return "detail"
     return "shared" if alignment.inliers >= _SHARED_INLIERS and evidence >= _SHARED_EVIDENCE else None
 
@@ -96,5 +100,3 @@ def _rivals(ranked: Sequence[Finding]) -> Iterator[tuple[Finding, Finding]]:
             if cv2.intersectConvexConvex(outline, leader.query_outline)[0] > 0.5 * cv2.contourArea(outline):
                 yield finding, leader
                 break
-
-

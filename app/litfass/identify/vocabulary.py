@@ -34,7 +34,9 @@ class Vocabulary:
         axes = np.linalg.eigh(centred.T @ centred + 0.01 * np.eye(128))[1][:, ::-1]
         # Turning each half at random evens out the variance, so that every signature bit is worth having.
         turns = np.linalg.qr(random.normal(size=(2, _HALF, _HALF)))[0]
-        projection = np.hstack([axes[:, half : 2 * _HALF : 2] @ turns[half] for half in (0, 1)]).astype(np.float32)
+        projection = np.hstack([axes[:, half : 2 * _HALF : 2] @ turns[half] for half in (0, 1)]).astype(
+            np.float32
+        )
         halves = np.hsplit(sample @ projection, 2)
         return cls(projection, np.stack([_k_means(half, size, random) for half in halves]))
 
@@ -45,7 +47,10 @@ class Vocabulary:
     def assign(self, descriptors: Floats) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
         """Each descriptor's word and signature."""
         halves = np.hsplit(descriptors @ self.projection, 2)
-        entries = [_affinity(half, book).argmax(axis=1)[:, None] for half, book in zip(halves, self.codebooks, strict=True)]
+        entries = [
+            _affinity(half, book).argmax(axis=1)[:, None]
+            for half, book in zip(halves, self.codebooks, strict=True)
+        ]
         words, signatures = self._encode(halves, entries)
         return words[:, 0], signatures[:, 0]
 

@@ -1,5 +1,6 @@
 """The decoded picture, and the resampling that every consumer of it shares."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -30,9 +31,7 @@ def resize(pixels: Pixels, width: int, height: int) -> Pixels:
         return pixels
     ratio = max(old_width / width, old_height / height)
     # OpenCV's area filter is only quick at a factor of two: interpolate to a multiple, then halve.
-    halvings = 0
-    while ratio > 1.3 * 2**halvings:
-        halvings += 1
+    halvings = 0 if ratio <= 1.3 else max(1, math.ceil(math.log2(ratio / 1.75)))
     pixels = cv2.resize(pixels, (width << halvings, height << halvings), interpolation=cv2.INTER_LINEAR)
     for step in reversed(range(halvings)):
         pixels = cv2.resize(pixels, (width << step, height << step), interpolation=cv2.INTER_AREA)

@@ -73,7 +73,11 @@ def to_raster(image: Image.Image, stored_size: tuple[int, int]) -> Raster:
     if factor > 1:
         size = (math.ceil(image.width / factor), math.ceil(image.height / factor))
         # `reduce` would average Lab's signed channels as if they had no sign.
-        image = image.resize(size, Image.Resampling.BOX) if image.mode == "LAB" else Image.Image.reduce(image, factor)
+        image = (
+            image.resize(size, Image.Resampling.BOX)
+            if image.mode == "LAB"
+            else Image.Image.reduce(image, factor)
+        )
     return Raster(image, stored_size, orientation, icc_profile)
 
 

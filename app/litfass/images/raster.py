@@ -87,7 +87,10 @@ def _transform_to_srgb(mode: str, icc_profile: bytes | None) -> ImageCms.ImageCm
     srgb = ImageCms.createProfile("sRGB")
     if mode == "LAB":
         return ImageCms.ImageCmsTransform(
-            ImageCms.ImageCmsProfile(ImageCms.createProfile("LAB")), ImageCms.ImageCmsProfile(srgb), mode, "RGB"
+            ImageCms.ImageCmsProfile(ImageCms.createProfile("LAB")),
+            ImageCms.ImageCmsProfile(srgb),
+            mode,
+            "RGB",
         )
     if not icc_profile:
         return None

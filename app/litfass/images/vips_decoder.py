@@ -66,7 +66,9 @@ def _field(image: Any, name: str) -> Any:
 def _first_directory(file: BinaryIO) -> TiffImagePlugin.ImageFileDirectory_v2:
     header = file.read(16)
     byte_order, is_big = header[:2], b"+" in header[2:4]
-    tags = TiffImagePlugin.ImageFileDirectory_v2(b"II+\x00" + header[4:] if is_big else header[:8], byte_order)
+    tags = TiffImagePlugin.ImageFileDirectory_v2(
+        b"II+\x00" + header[4:] if is_big else header[:8], byte_order
+    )
     file.seek(tags.next)
     tags.load(file)
     return tags

@@ -32,7 +32,7 @@ class Column:
     def _describer(self) -> Describer:
         with self._loading:
             if self._loaded is None:
-                model = self._store / self.record.model_file
+                model = self._store / self.record.model_folder
                 self._loaded = load_describer(self.record.recipe, model, device=self._device)
             return self._loaded
 
@@ -63,7 +63,7 @@ def add_descriptors(writer: StoreWriter, specs: Sequence[Spec]) -> None:
         twin = next((record for record in records if record.fingerprint == recipe.fingerprint), None)
         if twin is None:
             record = MatrixRecord(recipe.fingerprint, spec.name, recipe.facts, recipe.dtype, recipe.length)
-            writer.add_matrix(record, recipe.model_file)
+            writer.add_matrix(record, recipe.model_folder)
         elif twin.name != spec.name:
             raise DescriptorError(f"the store already has these very vectors, under the name {twin.name}")
 
@@ -71,7 +71,9 @@ def add_descriptors(writer: StoreWriter, specs: Sequence[Spec]) -> None:
 def add_keypoints(writer: StoreWriter) -> None:
     recipe = Recipe({"method": KEYPOINTS, "version": RECORD_VERSION, "parameters": {}}, RECORD_BYTES, "uint8")
     if all(record.fingerprint != recipe.fingerprint for record in writer.matrices()):
-        writer.add_matrix(MatrixRecord(recipe.fingerprint, KEYPOINTS, recipe.facts, recipe.dtype, recipe.length))
+        writer.add_matrix(
+            MatrixRecord(recipe.fingerprint, KEYPOINTS, recipe.facts, recipe.dtype, recipe.length)
+        )
 
 
 def drop_descriptors(writer: StoreWriter, names: Sequence[str]) -> None:

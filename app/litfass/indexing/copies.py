@@ -39,7 +39,9 @@ def link_copies(writer: StoreWriter) -> None:
     def check(row: int) -> tuple[int, list[int]]:
         findings = finder.copies_of(row, current) if current[row] else []
         return row, [
-            found.row for found in findings if found.kind == "copy" and found.agreement.query_coverage >= _MUTUAL_COVERAGE
+            found.row
+            for found in findings
+            if found.kind == "copy" and found.agreement.query_coverage >= _MUTUAL_COVERAGE
         ]
 
     with progress_bar("Comparing", len(rows)) as bar, closing(in_parallel(check, rows)) as results:

@@ -42,7 +42,9 @@ def update_indexes(writer: StoreWriter) -> None:
 def _update_keypoints(writer: StoreWriter, record: MatrixRecord) -> None:
     for start, stop in ranges_to_build(writer.index_parts(record), record.rows, _LARGEST_KEYPOINT_PART):
         rows = start + np.flatnonzero(writer.current_rows()[start:stop])
-        writer.add_index_part(record, start, stop, partial(build_segment, points=as_points(writer.map(record)), rows=rows))
+        writer.add_index_part(
+            record, start, stop, partial(build_segment, points=as_points(writer.map(record)), rows=rows)
+        )
 
 
 def keep_pace(writer: StoreWriter, commits: Iterable[None]) -> None:

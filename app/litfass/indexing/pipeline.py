@@ -61,7 +61,10 @@ def add_files(
         item = NewItem(state, picture.width, picture.height, render_previews(picture), file.replaces)
         return file, _Decoded(item, [column.prepare(picture) for column in columns])
 
-    with progress_bar("Indexing", len(files)) as bar, closing(in_parallel(decode, files, ahead=_AHEAD)) as results:
+    with (
+        progress_bar("Indexing", len(files)) as bar,
+        closing(in_parallel(decode, files, ahead=_AHEAD)) as results,
+    ):
         for batch in batches(results):
             decoded = []
             for file, outcome in batch:
@@ -116,4 +119,7 @@ def _finish(
     columns: Sequence[Column], prepared: Sequence[Sequence[NDArray[Any] | None]]
 ) -> dict[str, NDArray[Any]]:
     by_column = zip(*prepared, strict=True)
-    return {column.record.fingerprint: column.finish(values) for column, values in zip(columns, by_column, strict=True)}
+    return {
+        column.record.fingerprint: column.finish(values)
+        for column, values in zip(columns, by_column, strict=True)
+    }

@@ -45,7 +45,9 @@ def index(
     if source is None:
         open_catalogue(store_path).close()
     elif not Path(source).is_dir():
-        raise SourceError(f"{source} is not a folder" + ("" if Path(source).exists() else ": it doesn't exist"))
+        raise SourceError(
+            f"{source} is not a folder" + ("" if Path(source).exists() else ": it doesn't exist")
+        )
 
     with StoreWriter.open(store_path) as writer:
         for location in forget_sources:

@@ -15,7 +15,9 @@ _MEAN_SAMPLE, _SCALE_SAMPLE = 10_000, 64
 
 
 class Space:
-    def __init__(self, matrix: Array, distance: str, present: NDArray[np.bool_], *, centre: bool = False) -> None:
+    def __init__(
+        self, matrix: Array, distance: str, present: NDArray[np.bool_], *, centre: bool = False
+    ) -> None:
         self.matrix, self.distance, self.centre = matrix, distance, centre
         self._present = present
         if centre:
@@ -51,7 +53,11 @@ class Space:
     def scale(self) -> float:
         """The spread of typical distances. Dividing by it makes unlike descriptors comparable."""
         sample = self.place(self.matrix[self._sample(_SCALE_SAMPLE)])
-        spreads = [np.delete(DISTANCES[self.distance](sample, point), own).std() for own, point in enumerate(sample) if len(sample) > 2]
+        spreads = [
+            np.delete(DISTANCES[self.distance](sample, point), own).std()
+            for own, point in enumerate(sample)
+            if len(sample) > 2
+        ]
         return (float(np.mean(spreads)) if spreads else 0) or 1.0
 
     def _sample(self, size: int) -> NDArray[np.intp]:
@@ -61,12 +67,16 @@ class Space:
     @cached_property
     def _mean(self) -> Array:
         rows = self._sample(_MEAN_SAMPLE)
-        total: Array = sum(self.matrix[chunk].sum(axis=0) for chunk in np.array_split(rows, 1 + len(rows) // 256))
+        total: Array = sum(
+            self.matrix[chunk].sum(axis=0) for chunk in np.array_split(rows, 1 + len(rows) // 256)
+        )
         return total / np.float32(max(1, len(rows)))
 
     @cached_property
     def _distances_from_mean(self) -> Array:
-        lengths: Array = np.maximum(self._scan(lambda block: np.linalg.norm(block - self._mean, axis=1), None), 1e-6)
+        lengths: Array = np.maximum(
+            self._scan(lambda block: np.linalg.norm(block - self._mean, axis=1), None), 1e-6
+        )
         return lengths
 
     def _scan(self, work: Callable[[Array], Array], rows: NDArray[np.intp] | None) -> Array:
@@ -77,4 +87,6 @@ class Space:
             return work(self.matrix[block] if rows is None else self.matrix.take(rows[block], axis=0))
 
         starts = range(0, max(1, len(self.matrix if rows is None else rows)), step)
-        return np.concatenate(list(in_parallel(one_block, starts) if len(starts) > 3 else map(one_block, starts)))
+        return np.concatenate(
+            list(in_parallel(one_block, starts) if len(starts) > 3 else map(one_block, starts))
+        )

@@ -72,7 +72,9 @@ class Collection:
 
     def descriptors(self) -> dict[str, str]:
         """Each searchable descriptor with what it compares: content, colour, texture or shape."""
-        return {name: aspect_of(record.recipe) for name, record in descriptors_of(self.store.snapshot()).items()}
+        return {
+            name: aspect_of(record.recipe) for name, record in descriptors_of(self.store.snapshot()).items()
+        }
 
     def duplicates(self, offset: int = 0, count: int | None = None) -> list[list[Item]]:
         """The groups of copies and variants that `find_duplicates` has found, largest first."""
@@ -113,16 +115,23 @@ class Collection:
         allowed = snapshot.visible.copy()
         allowed[[item.row for item in items]] = False
         chosen = choose_descriptors(snapshot, query.descriptor)
-        terms = [self.models.term(snapshot, record, weight, [*examples, *items], query.centre) for record, weight in chosen]
+        terms = [
+            self.models.term(snapshot, record, weight, [*examples, *items], query.centre)
+            for record, weight in chosen
+        ]
         results, more = _page(snapshot, query, terms, allowed)
         answer = Answer(query.descriptor or chosen[0][0].name, results, more)
         if query.identify and can_identify(snapshot):
-            matches, shared = find_matches(snapshot, [*(example.picture for example in examples), *items], allowed)
+            matches, shared = find_matches(
+                snapshot, [*(example.picture for example in examples), *items], allowed
+            )
             answer = replace(answer, identified=True, matches=matches, shared_parts=shared)
         return answer
 
 
-def _page(snapshot: Snapshot, query: Query, terms: Sequence[Term], allowed: NDArray[np.bool_]) -> tuple[list[Result], bool]:
+def _page(
+    snapshot: Snapshot, query: Query, terms: Sequence[Term], allowed: NDArray[np.bool_]
+) -> tuple[list[Result], bool]:
     end = query.offset + query.top
     groups = copy_groups(snapshot) if query.fold else {}
     count = end + 1

@@ -45,7 +45,9 @@ def _finder(snapshot: Snapshot) -> Finder:
 
 def _match(finding: Finding, item: Item, subject: Picture | Item, number: int) -> Match:
     query_side, item_side = max(subject.width, subject.height), max(item.width, item.height)
-    homography = np.diag([query_side, query_side, 1]) @ finding.alignment.homography / (item_side, item_side, 1)
+    homography = (
+        np.diag([query_side, query_side, 1]) @ finding.alignment.homography / (item_side, item_side, 1)
+    )
 
     def in_pixels(outline: NDArray[np.float32], side: int) -> Outline:
         return [(max(0.0, round(x * side, 1)), max(0.0, round(y * side, 1))) for x, y in outline.tolist()]

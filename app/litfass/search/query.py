@@ -38,4 +38,6 @@ class Query(BaseModel):
         except ValidationError as error:
             problem = error.errors()[0]
             message = problem["msg"].removeprefix("Value error, ")
-            raise QueryError(": ".join([*map(str, problem["loc"][:1]), message[0].lower() + message[1:]])) from None
+            raise QueryError(
+                ": ".join([*map(str, problem["loc"][:1]), message[0].lower() + message[1:]])
+            ) from None

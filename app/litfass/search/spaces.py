@@ -54,8 +54,10 @@ class Models:
         if record.fingerprint not in self._describers:
             with self._loading:
                 if record.fingerprint not in self._describers:
-                    model_file = snapshot.path / record.model_file
-                    self._describers[record.fingerprint] = load_describer(record.recipe, model_file, threads=self._threads)
+                    model_folder = snapshot.path / record.model_folder
+                    self._describers[record.fingerprint] = load_describer(
+                        record.recipe, model_folder, threads=self._threads
+                    )
         return self._describers[record.fingerprint]
 
     def vector(self, snapshot: Snapshot, record: MatrixRecord, example: Example) -> NDArray[Any]:
@@ -66,7 +68,12 @@ class Models:
         return known.astype(record.dtype)
 
     def term(
-        self, snapshot: Snapshot, record: MatrixRecord, weight: float, like: Sequence[Example | Item], centre: bool
+        self,
+        snapshot: Snapshot,
+        record: MatrixRecord,
+        weight: float,
+        like: Sequence[Example | Item],
+        centre: bool,
     ) -> Term:
         space = space_of(snapshot, record, centre)
         vectors = [

@@ -16,7 +16,16 @@ _PICTURE_EXTENSIONS = frozenset(
 )
 # Recycle bins, snapshots and thumbnail caches of macOS, Windows and NAS boxes hold stale copies.
 _LITTER_FOLDERS = frozenset(
-    [b"__MACOSX", b"@eaDir", b"@Recycle", b"#recycle", b"#snapshot", b"$RECYCLE.BIN", b"lost+found", b"System Volume Information"]
+    [
+        b"__MACOSX",
+        b"@eaDir",
+        b"@Recycle",
+        b"#recycle",
+        b"#snapshot",
+        b"$RECYCLE.BIN",
+        b"lost+found",
+        b"System Volume Information",
+    ]
 )
 _LITTER_FILES = frozenset([b"thumbs.db", b"desktop.ini", b".ds_store"])
 

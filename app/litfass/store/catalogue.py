@@ -56,7 +56,13 @@ class Item:
     metadata: dict[str, str] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
-        return {"id": self.id, "path": self.path, "width": self.width, "height": self.height, "metadata": self.metadata}
+        return {
+            "id": self.id,
+            "path": self.path,
+            "width": self.width,
+            "height": self.height,
+            "metadata": self.metadata,
+        }
 
 
 @dataclass(frozen=True)
@@ -76,9 +82,9 @@ class MatrixRecord:
         return f"matrices/{stem}.{self.fingerprint}.npy"
 
     @property
-    def model_file(self) -> str:
+    def model_folder(self) -> str:
         """Where a neural descriptor's ONNX model is kept."""
-        return f"models/{self.fingerprint}.onnx"
+        return f"models/{self.fingerprint}"
 
 
 class IndexPart(NamedTuple):

@@ -75,6 +75,11 @@ def write_atomically(path: Path, content: bytes) -> None:
     sync(path.parent)
 
 
+def sync_folder(folder: Path) -> None:
+    for path in (*folder.iterdir(), folder, folder.parent):
+        sync(path)
+
+
 def sync(path: Path) -> None:
     """Make a file's content, or a folder's entries, survive a power cut."""
     descriptor = os.open(path, os.O_RDONLY)

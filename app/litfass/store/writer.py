@@ -144,13 +144,16 @@ class StoreWriter:
     def add_matrix(self, record: MatrixRecord, model: Path | None = None) -> None:
         """A matrix that will replace another of its name also takes over its place in the order."""
         if model:
-            matrix.write_atomically(self.path / record.model_file, model.read_bytes())
+            self.put_model(record, model)
         with self.change() as db:
             db.execute(
                 "INSERT INTO matrices SELECT ?1, ?2, ?3, ?4, ?5, 0, coalesce("
                 "(SELECT position FROM matrices WHERE name = ?2), (SELECT max(position) + 1 FROM matrices), 0)",
                 (record.fingerprint, record.name, json.dumps(record.recipe), record.dtype, record.length),
             )
+
+    def put_model(self, record: MatrixRecord, model: Path) -> None:
+        matrix.sync_folder(shutil.copytree(model, self.path / record.model_folder, dirs_exist_ok=True))
 
     def drop_matrix(self, record: MatrixRecord) -> None:
         indexes = {key: parts for key, parts in self.state["indexes"].items() if key != record.fingerprint}
@@ -161,14 +164,15 @@ class StoreWriter:
     def index_parts(self, record: MatrixRecord) -> list[IndexPart]:
         return catalogue.index_parts(self.state, record)
 
-    def add_index_part(self, record: MatrixRecord, start: int, stop: int, build: Callable[[Path], None]) -> None:
+    def add_index_part(
+        self, record: MatrixRecord, start: int, stop: int, build: Callable[[Path], None]
+    ) -> None:
         """Build a part of a matrix's derived index in a new folder. It replaces all from `start` on."""
         part = IndexPart(f"indexes/{record.fingerprint}.{start}-{stop}.{self._next_generation}", start, stop)
         folder = self.path / part.folder
         folder.mkdir(parents=True)
         build(folder)
-        for path in (*folder.iterdir(), folder, folder.parent):
-            matrix.sync(path)
+        matrix.sync_folder(folder)
         kept = [old for old in self.index_parts(record) if old.stop <= start]
         parts = [entry._asdict() for entry in (*kept, part)]
         self.remember(indexes={**self.state["indexes"], record.fingerprint: parts})
@@ -248,10 +252,10 @@ class StoreWriter:
         records = self.matrices()
         for record in records:
             matrix.discard_uncommitted(self.path, record)
-        in_use = {record.file for record in records} | {record.model_file for record in records}
+        in_use = {record.file for record in records} | {record.model_folder for record in records}
         in_use |= {entry["folder"] for entries in self.state["indexes"].values() for entry in entries}
         # Narrow patterns: a store may have been put in a folder that holds other things.
-        for pattern in ("matrices/*.{}.npy*", "models/{}.onnx*", "indexes/{}.*"):
+        for pattern in ("matrices/*.{}.npy*", "models/{}", "indexes/{}.*"):
             for path in self.path.glob(pattern.format("[0-9a-f]" * 16)):
                 if path.relative_to(self.path).as_posix() not in in_use:
                     shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -1,19 +1,19 @@
 """Assemble the Flask app."""
 
-import io
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import jinja2
-from flask import Flask, Request, Response
+from flask import Flask, Response
 from flask_babel import Babel
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
+from litfass.assets import asset_folder
 from litfass.search import Collection
 from litfass.web import api, failures, media, pages, presenting
 from litfass.web.admission import Admission
 from litfass.web.context import Site
 from litfass.web.settings import Settings
+from litfass.web.uploads import RequestInMemory
 
 _SECURITY_HEADERS = {
     "Content-Security-Policy": (
@@ -25,23 +25,11 @@ _SECURITY_HEADERS = {
 }
 
 
-class _RequestInMemory(Request):
-    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
-        """Werkzeug would spool a large upload to a temporary file. Ours never touch the disk."""
-        return io.BytesIO()
-
-
-def asset_folder(name: str) -> Path:
-    """`templates` and `static` are beside this file in a wheel, and at the top of a checkout."""
-    here = Path(__file__).resolve().parent
-    return here / name if (here / name).is_dir() else here.parents[2] / name
-
-
 def create_app(**given: Any) -> Flask:
     """Keywords are `Settings`. No model is loaded yet, so the app is safe to fork."""
     settings = Settings.load(**given)
     app = Flask(__name__, static_folder=asset_folder("static"), template_folder=asset_folder("templates"))
-    app.request_class = _RequestInMemory
+    app.request_class = RequestInMemory
     limit = int(settings.max_upload_mb * 1e6)
     app.config.update(MAX_CONTENT_LENGTH=limit, MAX_FORM_MEMORY_SIZE=limit)
     app.json.sort_keys = False  # type: ignore[attr-defined]

@@ -25,14 +25,19 @@ def read_fields() -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name in Query.model_fields:
         if values := [value for value in request.values.getlist(name) if value.strip()]:
-            fields[name] = values if name in _REPEATABLE else "+".join(values) if name == "descriptor" else values[-1]
+            fields[name] = (
+                values if name in _REPEATABLE else "+".join(values) if name == "descriptor" else values[-1]
+            )
     return fields
 
 
 def to_fields(query: Query) -> list[tuple[str, str]]:
     pairs = []
     for name, value in query.model_dump(exclude_defaults=True).items():
-        pairs += [(name, str(int(one) if isinstance(one, bool) else one)) for one in (value if name in _REPEATABLE else [value])]
+        pairs += [
+            (name, str(int(one) if isinstance(one, bool) else one))
+            for one in (value if name in _REPEATABLE else [value])
+        ]
     return pairs
 
 

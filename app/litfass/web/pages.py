@@ -36,7 +36,9 @@ def search() -> AnyResponse:
         # A script asks for the slower check separately, so that the similar posters needn't wait.
         deferred = query.identify and ("defer" in request.values or not examples)
         collection = site().collection
-        answer = collection.answer(query.model_copy(update={"identify": query.identify and not deferred}), examples)
+        answer = collection.answer(
+            query.model_copy(update={"identify": query.identify and not deferred}), examples
+        )
         items = [collection.item(item_id) for item_id in query.item]
         page = render_template(
             "search.html",
@@ -64,7 +66,9 @@ def matches() -> Response:
     with forms.turn():
         examples = forms.read_examples()
         answer = site().collection.answer(Query.parse(forms.read_fields() | {"top": 1, "item": []}), examples)
-        return _private(render_template("matches.html", answer=answer, subjects=[example.picture for example in examples]))
+        return _private(
+            render_template("matches.html", answer=answer, subjects=[example.picture for example in examples])
+        )
 
 
 def _private(page: str) -> Response:
@@ -78,7 +82,13 @@ def item(item_id: str) -> str:
     query = Query(item=[item_id[:100]], identify=False)
     with forms.turn():
         answer = collection.answer(query)
-    return render_template("item.html", item=collection.item(item_id), copies=collection.copies_of(item_id), query=query, answer=answer)
+    return render_template(
+        "item.html",
+        item=collection.item(item_id),
+        copies=collection.copies_of(item_id),
+        query=query,
+        answer=answer,
+    )
 
 
 @blueprint.get("/duplicates")
@@ -87,7 +97,11 @@ def duplicates() -> str:
     offset = (page - 1) * _GROUPS_PER_PAGE
     groups = site().collection.duplicates(offset, _GROUPS_PER_PAGE + 1)
     return render_template(
-        "duplicates.html", groups=groups[:_GROUPS_PER_PAGE], page=page, offset=offset, more=len(groups) > _GROUPS_PER_PAGE
+        "duplicates.html",
+        groups=groups[:_GROUPS_PER_PAGE],
+        page=page,
+        offset=offset,
+        more=len(groups) > _GROUPS_PER_PAGE,
     )
 
 
@@ -98,4 +112,6 @@ def duplicates_csv() -> Response:
 
 
 def download(content: str, name: str) -> Response:
-    return Response(content, mimetype="text/csv", headers={"Content-Disposition": f"attachment; filename={name}"})
+    return Response(
+        content, mimetype="text/csv", headers={"Content-Disposition": f"attachment; filename={name}"}
+    )

@@ -60,4 +60,6 @@ def overlay(subject: Picture | Item, match: Match) -> str:
     to_item = max(match.width, match.height) / _SHOWN_SIDE
     transform = np.diag([to_query, to_query, 1]) @ match.homography @ np.diag([to_item, to_item, 1])
     size = (max(1, round(match.width / to_item)), max(1, round(match.height / to_item)))
-    return _data_url(cv2.warpPerspective(pixels, transform, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP))
+    return _data_url(
+        cv2.warpPerspective(pixels, transform, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    )

@@ -41,7 +41,9 @@ def run_server(store: Path | None, host: str, port: int, workers: int | None) ->
         "control_socket_disable": True,
         "loglevel": "warning",
         "graceful_timeout": 10,
-        "when_ready": lambda arbiter: log.info("Serving %s items at %s/", f"{len(collection):,}", arbiter.LISTENERS[0]),
+        "when_ready": lambda arbiter: log.info(
+            "Serving %s items at %s/", f"{len(collection):,}", arbiter.LISTENERS[0]
+        ),
         "post_worker_init": lambda _: collection.warm_up(),
     }
     _Server(app, options).run()

@@ -15,10 +15,14 @@ class Settings(BaseModel):
     store: Path | None = Field(None, description="The store to serve.")
     name: str = Field("Litfass", description="The collection's name, in the header and in page titles.")
     url_prefix: str = Field(
-        "", pattern=r"^(/[\w.~-]+)*/?$", description="A sub-path such as `/posters`, if the proxy passes it on."
+        "",
+        pattern=r"^(/[\w.~-]+)*/?$",
+        description="A sub-path such as `/posters`, if the proxy passes it on.",
     )
     max_upload_mb: float = Field(100, gt=0, description="The most megabytes that one request may carry.")
-    max_upload_megapixels: float = Field(250, gt=0, description="The most megapixels in one uploaded picture.")
+    max_upload_megapixels: float = Field(
+        250, gt=0, description="The most megapixels in one uploaded picture."
+    )
     threads: int = Field(2, ge=1, description="Searches that one worker runs at a time.")
 
     @classmethod

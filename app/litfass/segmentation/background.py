@@ -1,0 +1,49 @@
+"""Run a detector in a low-priority process of its own: the server stays small, and searches go first."""
+
+import multiprocessing
+import os
+import threading
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+
+from litfass.errors import StoreError
+from litfass.images import Pixels
+from litfass.segmentation.detectors import load_detector
+from litfass.segmentation.objects import FoundObject
+
+_detector = cache(load_detector)
+
+
+def _find(spec: str, pixels: Pixels) -> list[FoundObject]:
+    return _detector(spec)(pixels)
+
+
+def _start() -> None:
+    os.nice(10)
+
+    def die_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(0)
+
+    threading.Thread(target=die_with_parent, daemon=True).start()
+
+
+class BackgroundDetector:
+    """A `Segmenter`. Its process starts on first use, and again if it has died."""
+
+    def __init__(self, spec: str) -> None:
+        self._spec = spec
+        self._pool: ProcessPoolExecutor | None = None
+        self._lock = threading.Lock()
+
+    def __call__(self, pixels: Pixels) -> list[FoundObject]:
+        with self._lock:
+            self._pool = self._pool or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start)
+            try:
+                return self._pool.submit(_find, self._spec, pixels).result()
+            except BrokenProcessPool as error:
+                self._pool = None
+                raise StoreError("the object detector's process has died") from error

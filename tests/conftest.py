@@ -1,0 +1,82 @@
+from litfass.machine import tune_process
+
+tune_process()
+
+import os  # noqa: E402
+import shutil  # noqa: E402
+
+import pytest  # noqa: E402
+from hypothesis import settings  # noqa: E402
+
+import litfass  # noqa: E402
+from benchmarks.inputs import MissingDataError, data  # noqa: E402
+from litfass.demo import write_demo  # noqa: E402
+from litfass.web import create_app  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _clean_environment(tmp_path_factory):
+    for name in [name for name in os.environ if name.startswith("LITFASS_")]:
+        if name not in ("LITFASS_DATA", "LITFASS_BROWSER", "LITFASS_CACHE"):
+            del os.environ[name]
+    os.environ.setdefault("LITFASS_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def reference():
+    def folder(name):
+        try:
+            return data(name)
+        except MissingDataError as missing:
+            pytest.skip(str(missing))
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """Forty generated posters, three of which are reprints. Tests must not change them."""
+    folder = tmp_path_factory.mktemp("demo")
+    write_demo(folder, 40)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def posters(demo):
+    return sorted(demo.rglob("*.jpg"), key=lambda file: file.name)
+
+
+@pytest.fixture(scope="session")
+def demo_store(demo, tmp_path_factory):
+    store = tmp_path_factory.mktemp("store")
+    litfass.index(demo, store=store)
+    litfass.find_duplicates(store)
+    return store
+
+
+@pytest.fixture(scope="session")
+def collection(demo_store):
+    return litfass.Collection(demo_store)
+
+
+@pytest.fixture(scope="session")
+def client(demo_store):
+    return create_app(store=demo_store).test_client()
+
+
+@pytest.fixture
+def source(posters, tmp_path):
+    """Eight posters, 0.jpg to 7.jpg, that a test may change."""
+    folder = tmp_path / "source"
+    folder.mkdir()
+    for number, poster in enumerate(posters[:8]):
+        shutil.copy(poster, folder / f"{number}.jpg")
+    return folder
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "store"
