@@ -74,7 +74,7 @@ AS_SAVED = {
     "TIFF with a spare channel": lambda: tiff(
         np.dstack([POSTER, POSTER[..., 0] * 0]), photometric="rgb", extrasamples=[0]
     ),
-    "TIFF of several pages": lambda: encode(LARGE, "TIFF", save_all=True, append_images=[BLACK]),
+    "TIFF of several pages": lambda: encode(LARGE, "TIFF", save_all=True, append_images=[BLACK.copy()]),
     "pyramid TIFF": lambda: vips(LARGE).tiffsave_buffer(tile=True, pyramid=True, compression="jpeg"),
     "pyramid TIFF in subdirectories": lambda: vips(LARGE).tiffsave_buffer(
         tile=True, pyramid=True, subifd=True

@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 
 import numpy as np
 import pytest
+from werkzeug.test import EnvironBuilder
 
 import litfass
 from helpers import cli_json, encode, ids_by_path, python, upload
@@ -80,9 +81,10 @@ def test_bad_uploads_get_a_readable_page(demo_store):
 
 
 def test_an_upload_never_touches_the_disk(client, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", "/nonexistent")
     noise = np.random.default_rng(0).integers(0, 255, (900, 900, 3), np.uint8)
-    assert client.post("/api/search", data=upload(encode(noise, "PNG"))).status_code == 200
+    request = EnvironBuilder("/api/search", method="POST", data=upload(encode(noise, "PNG"))).get_request()
+    monkeypatch.setattr(tempfile, "tempdir", "/nonexistent")
+    assert client.open(request).status_code == 200
 
 
 def test_only_previews_are_served_and_no_server_path_shows(client, collection, demo, demo_store):

@@ -92,6 +92,7 @@ def _parse_sweep(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) 
 @click.pass_context
 def evaluate(
     ctx: click.Context,
+    /,
     dataset: Path,
     names: tuple[str, ...],
     report: Path | None,

@@ -118,7 +118,7 @@ def coltex(pixels: Pixels, mask: Mask, *, hue_step: float = 4.0, intensity_step:
     levels = hue_levels + intensity_levels
     at_most(levels, 256, "the number of hue and intensity levels")
     hue, saturation, intensity = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2HSV_FULL))
-    colour = _true_colour_weights().take(saturation.astype(np.uint16) << 8 | intensity)
+    colour = _true_colour_weights().take(saturation.astype(np.uint16) << 8 | intensity.astype(np.uint16))
     values = np.arange(256)
     roles = [
         (cv2.LUT(hue, np.rint(values * (2 * np.pi / 256) / hue_step).astype(np.uint8)), colour),

@@ -69,8 +69,10 @@ def _export_in_subprocess(spec: Spec, folder: Path) -> None:
 
 
 def main() -> None:
+    import onnx
     import torch
 
+    from litfass.descriptors.graph_rewrites import keep_blocked_layout
     from litfass.descriptors.networks import load_embedder
 
     spec, folder = spec_from_json(json.loads(sys.argv[1])), Path(sys.argv[2])
@@ -82,13 +84,10 @@ def main() -> None:
     example = torch.zeros((1, embedder.side, embedder.side, 3), dtype=torch.uint8)
     with torch.no_grad():
         length = embedder(example).shape[1]
-    torch.onnx.export(
-        embedder,
-        (example,),
-        folder / "model.onnx",
-        input_names=["pixels"],
-        external_data=False,
-        verbose=False,
-    )
+    program = torch.onnx.export(embedder, (example,), input_names=["pixels"], verbose=False)
+    assert program is not None
+    model = program.model_proto
+    keep_blocked_layout(model)
+    onnx.save(model, folder / "model.onnx")
     facts = {"side": embedder.side, "length": length, "weights_hash": embedder.weights_hash()}
     (folder / "model.json").write_text(json.dumps(facts))

@@ -125,4 +125,4 @@ def gabor(
         )
         filtered = filtered[:height, :width]
         features.append(cv2.meanStdDev(filtered.clip(0, 255) if clipped else np.abs(filtered), mask=mask))
-    return np.ravel(features) / 255
+    return np.divide(features, 255).flatten()

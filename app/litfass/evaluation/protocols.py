@@ -57,7 +57,7 @@ class Protocol:
             started = time.perf_counter()
             rows = rank(terms_of(query), allowed, self.depth, rerank=rerank).rows
             seconds = time.perf_counter() - started
-            relevant = self.membership[:, self.membership[query]].any(axis=1)[rows]
+            relevant = np.take(self.membership[:, self.membership[query]].any(axis=1), rows)
             precisions = [precision_at(relevant, count) for count in at]
             return (
                 average_precision(relevant),

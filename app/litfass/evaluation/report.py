@@ -40,14 +40,14 @@ def html_report(evaluation: Evaluation) -> str:
             (
                 outcome.label,
                 [
-                    (thumbnail(row), bool(dataset.membership[row, own].any()))
+                    (thumbnail(int(row)), bool(dataset.membership[row, own].any()))
                     for row in outcome.scores.first_results[position]
                 ],
             )
             for outcome in evaluation.results
         ]
         classes = [name for name, member in zip(dataset.classes, own, strict=True) if member]
-        examples.append({"query": thumbnail(query), "classes": classes, "strips": strips})
+        examples.append({"query": thumbnail(int(query)), "classes": classes, "strips": strips})
     labels = [outcome.label for outcome in evaluation.results]
     precisions = [f"p_at_{count}" for count in evaluation.results[0].scores.precisions]
     return render(

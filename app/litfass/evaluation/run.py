@@ -56,7 +56,7 @@ def evaluate(
         (contender, chosen)
         for contender in contenders
         for chosen in dict.fromkeys(
-            tuple(_distance(spec, asked) for spec, _ in contender.parts) for asked in distances or [None]
+            tuple(_distance(spec, asked) for spec, _ in contender.parts) for asked in distances or [""]
         )
     ]
     with progress_bar("Ranking", len(runs), "methods") as bar:
@@ -85,7 +85,8 @@ def evaluate(
 
 
 def _prepare(contenders: Sequence[Contender]) -> tuple[list[Contender], dict[str, Recipe], list[str]]:
-    runnable, recipes, skipped = [], {}, []
+    recipes: dict[str, Recipe] = {}
+    runnable, skipped = [], []
     for contender in contenders:
         try:
             recipes |= {repr(spec): prepare_recipe(spec) for spec, _ in contender.parts}
@@ -99,7 +100,7 @@ def _prepare(contenders: Sequence[Contender]) -> tuple[list[Contender], dict[str
     return runnable, recipes, skipped
 
 
-def _distance(spec: Spec, asked: str | None) -> str:
+def _distance(spec: Spec, asked: str) -> str:
     """A descriptor with a distance of its own keeps it."""
     return (
         spec.changed({"distance": asked}).distance if asked and not spec.has_own_distance else spec.distance

@@ -39,7 +39,8 @@ def _content(image: Pixels) -> Floats:
     """The frame without its blank border: a photo shows the table there, not the scanner's lid."""
     _, inked = cv2.threshold(cv2.absdiff(image, np.full_like(image, image[0, 0])), 20, 1, cv2.THRESH_BINARY)
     left, top, width, height = np.divide(cv2.boundingRect(inked), max(image.shape))
-    return np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32) + np.float32([left, top])
+    right, bottom = left + width, top + height
+    return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], np.float32)
 
 
 def _overlap(homography: Floats, item: Floats, query: Floats) -> Floats:
@@ -103,7 +104,7 @@ def compare(item: Pixels, query: Pixels, homography: Floats) -> Agreement | None
     agreeing = (correlation > _AGREES) & (own > _FLAT)
     if not agreeing.any():
         return None
-    other /= np.median(other[agreeing] / own[agreeing])  # A photo has its own contrast.
+    other = other / np.median(other[agreeing] / own[agreeing])  # A photo has its own contrast.
 
     same = np.clip((correlation - _AGREES) / 0.3 + 0.5, 0, 1)
     structure = np.clip((np.maximum(own, other) - _FLAT) / (2 * _FLAT), 0, 1)

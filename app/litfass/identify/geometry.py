@@ -70,7 +70,7 @@ def _alike(ratio: NDArray[Any]) -> NDArray[np.bool_]:
 
 
 def project(homography: Floats, xy: Floats) -> Floats:
-    return cv2.perspectiveTransform(np.asarray(xy, np.float32)[None], homography)[0]
+    return cv2.perspectiveTransform(np.asarray(xy, np.float32)[None], homography).reshape(-1, 2)
 
 
 def alignments(item: Keypoints, query: Keypoints, attempts: int = 2) -> Iterator[Alignment]:

@@ -88,7 +88,7 @@ def build_segment(folder: Path, points: NDArray[Any], rows: NDArray[np.intp]) ->
 
 def _point_numbers(points: NDArray[Any], rows: NDArray[np.intp]) -> NDArray[np.uint32]:
     numbers = (rows[:, None] * ITEM_POINTS + np.arange(ITEM_POINTS)).ravel()
-    return numbers[points["size"][numbers] > 0].astype(np.uint32)
+    return np.asarray(numbers[points["size"][numbers] > 0], np.uint32)
 
 
 def _train(points: NDArray[Any], rows: NDArray[np.intp]) -> Vocabulary:

@@ -38,7 +38,7 @@ class Finding:
 
     @property
     def strength(self) -> float:
-        return self.agreement.share * self.agreement.query_coverage**0.1 * self.alignment.inliers**0.2
+        return float(self.agreement.share * self.agreement.query_coverage**0.1 * self.alignment.inliers**0.2)
 
 
 def _kind(alignment: Alignment, agreement: Agreement) -> Kind | None:
@@ -84,10 +84,10 @@ def settle(findings: Sequence[Finding], same_design: Callable[[int, int], bool])
     """
     demoted: set[int] = set()
     verified = [finding for finding in in_order(findings) if finding.kind != "shared"]
-    for rival, leader in _rivals(verified):
+    for rival, leader in _rivals(sorted(verified, key=lambda finding: -finding.agreement.share)):
         if "detail" in (rival.kind, leader.kind) and not same_design(rival.row, leader.row):
             lead = leader.agreement.share - rival.agreement.share
-            contenders = [rival] * (lead > -_CLEARLY_WORSE) + [leader] * (lead < _CLEARLY_WORSE)
+            contenders = [rival, leader] if lead < _CLEARLY_WORSE else [rival]
             demoted |= {finding.row for finding in contenders if finding.kind == "detail"}
     return in_order(replace(found, kind="shared") if found.row in demoted else found for found in findings)
 

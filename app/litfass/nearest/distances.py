@@ -39,7 +39,7 @@ def l2(rows: Array, query: Array) -> Array:
 
     squares = np.empty(len(rows), np.float32)
     query, rows = np.ascontiguousarray(query, np.float32), np.ascontiguousarray(rows, np.float32)
-    faiss.fvec_L2sqr_ny(
+    faiss.fvec_L2sqr_ny(  # type: ignore[attr-defined]
         faiss.swig_ptr(squares), faiss.swig_ptr(query), faiss.swig_ptr(rows), len(query), len(rows)
     )
     return np.sqrt(squares)

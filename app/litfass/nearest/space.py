@@ -67,9 +67,8 @@ class Space:
     @cached_property
     def _mean(self) -> Array:
         rows = self._sample(_MEAN_SAMPLE)
-        total: Array = sum(
-            self.matrix[chunk].sum(axis=0) for chunk in np.array_split(rows, 1 + len(rows) // 256)
-        )
+        chunks = np.array_split(rows, 1 + len(rows) // 256)
+        total: Array = np.sum([self.matrix[chunk].sum(axis=0) for chunk in chunks], axis=0)
         return total / np.float32(max(1, len(rows)))
 
     @cached_property

@@ -1,16 +1,29 @@
-"""Read uploads into memory. Werkzeug's parser would spool them to disk, and takes milliseconds longer."""
+"""How Werkzeug reads our uploads: into memory only, and quickly."""
 
 import io
-from typing import IO, Any
+from collections.abc import Iterator
+from typing import IO, Any, cast
 
-import multipart
 from flask import Request
-from werkzeug.datastructures import FileStorage, MultiDict
-from werkzeug.exceptions import BadRequest
 from werkzeug.formparser import FormDataParser
 
-_MAX_PARTS = 1000
 _CHUNK_BYTES = 2**18
+
+
+class _CutAtBoundaries:
+    """The parser runs a slow regular expression up to each boundary. At a chunk's start, that is free."""
+
+    def __init__(self, stream: IO[bytes], boundary: str) -> None:
+        self._pieces = self._cut(stream, b"\r\n--" + boundary.encode())
+
+    @staticmethod
+    def _cut(stream: IO[bytes], delimiter: bytes) -> Iterator[bytes]:
+        while chunk := stream.read(_CHUNK_BYTES):
+            first, *others = chunk.split(delimiter)
+            yield from filter(None, (first, *(delimiter + other for other in others)))
+
+    def read(self, _: int) -> bytes:
+        return next(self._pieces, b"")
 
 
 class _Parser(FormDataParser):
@@ -21,27 +34,15 @@ class _Parser(FormDataParser):
         content_length: int | None,
         options: dict[str, str] | None = None,
     ) -> Any:
-        if mimetype != "multipart/form-data":
-            return super().parse(stream, mimetype, content_length, options)
-        form: MultiDict[str, str] = MultiDict()
-        files: MultiDict[str, FileStorage] = MultiDict()
-        try:
-            parser = multipart.PushMultipartParser(
-                (options or {}).get("boundary", ""), max_segment_count=_MAX_PARTS
-            )
-            for event in parser.parse_blocking(stream.read, _CHUNK_BYTES):
-                if isinstance(event, multipart.MultipartSegment):
-                    part, chunks = event, []
-                elif event is not None:
-                    chunks.append(event)
-                elif part.filename is None and part.name != "image":
-                    form.add(part.name, b"".join(chunks).decode(errors="replace"))
-                else:
-                    files.add(part.name, FileStorage(io.BytesIO(b"".join(chunks)), part.filename))
-        except ValueError as error:
-            raise BadRequest(f"the form data is malformed: {error}") from error
-        return stream, form, files
+        source = stream
+        if mimetype == "multipart/form-data" and options and options.get("boundary"):
+            source = cast(IO[bytes], _CutAtBoundaries(stream, options["boundary"]))
+        return stream, *super().parse(source, mimetype, content_length, options)[1:]
 
 
 class RequestInMemory(Request):
     form_data_parser_class = _Parser
+
+    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
+        """The default would spool a large upload to a temporary file."""
+        return io.BytesIO()

@@ -1,0 +1,50 @@
+"""Reword an exported graph, without changing what it computes, so that ONNX Runtime runs it faster.
+
+The runtime keeps convolutions in a blocked memory layout, and leaves that layout for each mean and each
+broadcast product. A squeeze-and-excitation block has both. Their equivalents here stay inside it.
+"""
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+
+def keep_blocked_layout(model: onnx.ModelProto) -> None:
+    graph = model.graph
+    shapes = {
+        value.name: [side.dim_value for side in value.type.tensor_type.shape.dim]
+        for value in graph.value_info
+    }
+    nodes = []
+    for node in graph.node:
+        inputs = [shapes.get(name, []) for name in node.input]
+        if node.op_type == "ReduceMean" and _is_gate_of(shapes.get(node.output[0], []), inputs[0]):
+            node = helper.make_node("GlobalAveragePool", node.input[:1], node.output)
+        elif node.op_type == "Mul":
+            for gate, other in ((0, 1), (1, 0)):
+                if _is_gate_of(inputs[gate], inputs[other]):
+                    scales, spread = f"{node.output[0]}.scales", f"{node.output[0]}.gate"
+                    graph.initializer.append(
+                        numpy_helper.from_array(np.array([1, 1, *inputs[other][2:]], np.float32), scales)
+                    )
+                    nodes.append(_repeat(node.input[gate], scales, spread))
+                    node.input[gate] = spread
+        nodes.append(node)
+    del graph.node[:]
+    graph.node.extend(nodes)
+
+
+def _repeat(source: str, scales: str, target: str) -> onnx.NodeProto:
+    return helper.make_node(
+        "Resize",
+        [source, "", scales],
+        [target],
+        mode="nearest",
+        nearest_mode="floor",
+        coordinate_transformation_mode="asymmetric",
+    )
+
+
+def _is_gate_of(shape: list[int], feature_map: list[int]) -> bool:
+    """One value for each channel."""
+    return len(feature_map) == 4 and shape != feature_map and shape == [*feature_map[:2], 1, 1]
