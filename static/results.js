@@ -30,6 +30,7 @@ async function checkForCopies() {
 
 function show(html) {
   main.innerHTML = html;
+  main.dispatchEvent(new Event("refreshed", { bubbles: true }));
   checkForCopies();
 }
 
@@ -37,10 +38,12 @@ function show(html) {
 function replaceWith({ response, page }, submitter) {
   const focused = submitter ?? document.activeElement;
   const open = [...main.querySelectorAll("details[id][open]")].map(({ id }) => id);
+  const closed = [...main.querySelectorAll("details[id]:not([open])")].map(({ id }) => id);
+  for (const id of [...open, ...closed]) page.getElementById(id)?.toggleAttribute("open", open.includes(id));
   const html = page.querySelector("main").innerHTML;
-  history.pushState({ main: html }, "", response.url);
+  history.pushState({ main: html }, "", response.url.replace(/[?&]defer=1/, ""));
   show(html);
-  for (const id of open) document.getElementById(id)?.setAttribute("open", "");
+  if (submitter?.closest(".tile")) scrollTo(0, 0);
   const controls = [...main.querySelectorAll("button, select, input:not([type=hidden])")];
   const same = controls.filter(({ name }) => name && name === focused.name);
   (same.find(({ value }) => value === focused.value) ?? main).focus({ preventScroll: true });
@@ -49,6 +52,7 @@ function replaceWith({ response, page }, submitter) {
 function appendResults({ page }) {
   const tiles = [...page.querySelectorAll("#results > li")];
   main.querySelector("#results").append(...tiles);
+  main.dispatchEvent(new Event("refreshed", { bubbles: true }));
   if (!page.querySelector("[name=more]")) main.querySelector("[name=more]").remove();
   tiles[0]?.querySelector("a").focus({ preventScroll: true });
   remember();
@@ -56,7 +60,7 @@ function appendResults({ page }) {
 
 document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
-  if (form.id !== "query" || submitter?.hasAttribute("formaction")) return;
+  if (form.id !== "query" || !("inPlace" in form.dataset) || submitter?.hasAttribute("formaction")) return;
   event.preventDefault();
   const appending = submitter?.name === "more";
   const body = new FormData(form, appending ? null : submitter);
@@ -66,7 +70,7 @@ document.addEventListener("submit", async (event) => {
   if (!history.state) remember();
   say("searching");
   try {
-    const fetched = await fetchPage(form.action, body);
+    const fetched = await fetchPage(form.getAttribute("action"), body);
     if (request !== latestRequest) return;
     if (appending && fetched.response.ok) appendResults(fetched);
     else replaceWith(fetched, submitter);
@@ -84,9 +88,12 @@ document.addEventListener("input", ({ target }) => {
   if (target.matches(".blend input")) target.closest(".match").style.setProperty("--blend", target.value / 100);
 });
 
-addEventListener("popstate", ({ state }) => state && show(state.main));
+addEventListener("popstate", ({ state }) => state?.main && show(state.main));
+
+// On a phone the results come first, and the filters wait behind their heading.
+if (matchMedia("(max-width: 50rem)").matches) main.querySelector("#filters")?.removeAttribute("open");
 
 const [navigation] = performance.getEntriesByType("navigation");
-const onlyCopyOfUpload = history.state?.main.includes('name="carried"');
-if (history.state && (navigation?.type === "back_forward" || onlyCopyOfUpload)) show(history.state.main);
+const onlyCopyOfUpload = history.state?.main?.includes('name="carried"');
+if (history.state?.main && (navigation?.type === "back_forward" || onlyCopyOfUpload)) show(history.state.main);
 else checkForCopies();

@@ -1,8 +1,13 @@
 const status = document.querySelector("#status");
 
-/** Show and announce one of the messages that the page provides, or with no name, clear it. */
+/** Show a message, and have a screen reader say it. */
+export function announce(text) {
+  status.textContent = text;
+}
+
+/** Announce one of the messages that the page provides, or with no name, clear it. */
 export function say(name) {
-  status.textContent = name ? status.dataset[name] : "";
+  announce(name ? status.dataset[name] : "");
 }
 
 export const uploadLimit = Number(status.dataset.limit);

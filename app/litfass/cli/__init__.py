@@ -41,5 +41,8 @@ for _command in (
     serving.serve,
     research.descriptors,
     research.evaluate,
+    research.finetune,
+    collection.map_,
+    collection.verify,
 ):
     main.add_command(_command)

@@ -8,6 +8,7 @@ import click
 from litfass.cli.common import (
     device_option,
     json_option,
+    key_value_pairs,
     plain,
     print_json,
     print_table,
@@ -17,6 +18,16 @@ from litfass.cli.common import (
 
 if TYPE_CHECKING:
     from litfass.indexing import IndexReport
+
+_SHOWN_PROBLEMS = 50
+_HOW_TO_ADD = {
+    "identify": ("Identification", "litfass index --identify"),
+    "text": ("Search by description", "litfass index --descriptor siglip2"),
+    "colour": ("Search by colour", "litfass index --descriptor palette"),
+    "lettering": ("Lettering", "litfass index --ocr"),
+    "duplicates": ("Duplicates", "litfass duplicates"),
+    "map": ("Map", "litfass map"),
+}
 
 
 @click.command()
@@ -33,7 +44,34 @@ if TYPE_CHECKING:
 @click.option(
     "--identify/--no-identify", default=None, help="Keep keypoints, to identify photos.  [default: on]"
 )
+@click.option("--ocr/--no-ocr", default=None, help="Read the lettering on each picture.  [default: off]")
+@click.option(
+    "--metadata", type=click.Path(), metavar="FILE", help="Import a CSV, TSV, xlsx or JSON Lines table."
+)
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    callback=key_value_pairs,
+    metavar="FIELD=HEADER",
+    help="Say which column is the file, title, creator, date, identifier, rights, link or withheld.",
+)
+@click.option(
+    "--encoding", metavar="NAME", help="The table's encoding.  [default: UTF-8, UTF-16 or Windows-1252]"
+)
+@click.option("--public", multiple=True, metavar="COLUMN", help="Show and search an extra column.")
+@click.option(
+    "--facet", "facets", multiple=True, metavar="COLUMN", help="Make a column public, and a filter."
+)
+@click.option("--private", multiple=True, metavar="COLUMN", help="Undo --public and --facet.")
+@click.option(
+    "--withhold", multiple=True, metavar="COLUMN=VALUE", help="Hide the items with this value, or id=ID."
+)
+@click.option("--release", multiple=True, metavar="COLUMN=VALUE", help="Undo --withhold.")
+@click.option("--rate", type=click.FloatRange(0, min_open=True), help="IIIF requests a second.  [default: 5]")
+@click.option("--language", metavar="CODE", help="The preferred language of IIIF labels.  [default: en]")
 @device_option
+@click.option("--ray", metavar="ADDRESS", help="Decode and describe on this Ray cluster.")
 @click.option("--allow-mass-removal", is_flag=True, help="Remove missing files' items however many they are.")
 @click.option(
     "--forget-source",
@@ -47,7 +85,7 @@ if TYPE_CHECKING:
 def index(
     source: str | None, descriptors: tuple[str, ...], weights: str | None, as_json: bool, **options: Any
 ) -> None:
-    """Index the pictures in a folder.
+    """Index the pictures in a folder, or of a IIIF collection or manifest.
 
     The store remembers its sources and descriptors: without SOURCE, it is brought up to date.
     """
@@ -73,11 +111,22 @@ def print_report(report: "IndexReport", as_json: bool = False) -> None:
         return
     for failure in report.failed:
         click.echo(plain(f"Skipped {failure.path or '.'}: {failure.reason}"), err=True)
+    for problem in report.rows_skipped[:_SHOWN_PROBLEMS]:
+        click.echo(plain(f"Skipped line {problem.line} of {problem.table}: {problem.reason}"), err=True)
+    if len(report.rows_skipped) > _SHOWN_PROBLEMS:
+        click.echo(
+            f"{len(report.rows_skipped):,} rows were skipped in all. --json lists every one.", err=True
+        )
     counts = {name: getattr(report, name) for name in ("added", "updated", "unchanged", "removed")}
     summary = ", ".join(
         f"{count:,} {name}" for name, count in {**counts, "failed": len(report.failed)}.items()
     )
-    click.echo(summary + (f"; files that aren't pictures: {report.ignored:,}" if report.ignored else ""))
+    more = {
+        "described by the table": report.described,
+        "withheld": report.withheld,
+        "other files ignored": report.ignored,
+    }
+    click.echo(summary + "".join(f"; {what}: {count:,}" for what, count in more.items() if count))
 
 
 @click.command()
@@ -86,6 +135,7 @@ def print_report(report: "IndexReport", as_json: bool = False) -> None:
 def status(store: Path | None, as_json: bool) -> None:
     """Show what a store holds."""
     from litfass.search import Collection
+    from litfass.store.cards import ALWAYS_PUBLIC
 
     facts = Collection(store).status()
     if as_json:
@@ -97,13 +147,24 @@ def status(store: Path | None, as_json: bool) -> None:
         for name, about in facts["descriptors"].items()
     ]
     rows += [("Unfinished", f"{name}: `litfass index` resumes it") for name in facts["unfinished"]]
-    rows.append(("Identification", "on" if facts["identify"] else "off: `litfass index --identify` adds it"))
-    rows.append(
-        (
-            "Duplicates",
-            "kept up to date" if facts["duplicates_checked"] else "`litfass duplicates` finds them",
+    rows += [
+        (what, "yes" if facts["offers"][key] else f"no: `{command}` adds it")
+        for key, (what, command) in _HOW_TO_ADD.items()
+    ]
+    if facts["columns"]:
+        publication = facts["publication"]
+        public = [
+            column
+            for column in facts["columns"]
+            if column in (*ALWAYS_PUBLIC, *publication.get("public", []))
+        ]
+        rows.append(("Public columns", ", ".join(public)))
+        rows.append(
+            ("Private columns", ", ".join(column for column in facts["columns"] if column not in public))
         )
-    )
+    rules = [f"{column}={value}" for column, value in facts["publication"].get("withhold", [])]
+    if facts["withheld"] or rules:
+        rows.append(("Withheld", "; ".join([f"{facts['withheld']:,} items", *rules])))
     print_table(("Store", facts["store"]), rows)
 
 
@@ -149,3 +210,60 @@ def demo(folder: Path, count: int) -> None:
     except OSError as error:
         raise click.FileError(str(folder), error.strerror) from error
     click.echo(f"{count} generated posters are in {folder}. See them with: litfass serve {folder}")
+
+
+@click.command("map")
+@store_option
+@click.option(
+    "--descriptor", default="", metavar="NAME", help="Whose vectors to lay out.  [default: the first]"
+)
+@click.option("--again", is_flag=True, help="Make a new layout, though there is one.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="For t-SNE.")
+@click.option(
+    "--picture",
+    "--output",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="Export the map as a .jpg or .png of thumbnails.",
+)
+@json_option
+def map_(store: Path | None, picture: Path | None, as_json: bool, **options: Any) -> None:
+    """Lay the collection out as a map, for the /map page."""
+    from PIL import Image
+
+    from litfass.projection import contact_sheet, lay_out
+    from litfass.search import Collection
+
+    lay_out(store, **options)
+    if picture:
+        try:
+            Image.fromarray(contact_sheet(store)).save(picture)
+        except (OSError, ValueError) as error:
+            raise click.FileError(str(picture), str(error)) from error
+    count = len(Collection(store))
+    if as_json:
+        print_json({"items": count, "picture": picture and str(picture)})
+    else:
+        click.echo(f"The map has {count:,} items. Indexing places new ones on it.")
+
+
+@click.command()
+@store_option
+@click.option("--repair/--no-repair", default=True, help="Rebuild what is damaged.  [default: on]")
+@device_option
+@json_option
+def verify(store: Path | None, repair: bool, device: str, as_json: bool) -> None:
+    """Find and repair damaged files in a store."""
+    from litfass.indexing.verify import verify_store
+
+    findings = verify_store(store, repair=repair, device=device)
+    if as_json:
+        print_json({"damage": [vars(finding) for finding in findings]})
+    elif findings:
+        print_table(
+            ("Damaged", "Repaired"),
+            [(finding.what, "yes" if finding.repaired else "no") for finding in findings],
+        )
+    else:
+        click.echo("The store is sound.")
+    if not all(finding.repaired for finding in findings):
+        raise SystemExit(1)

@@ -13,6 +13,12 @@ def _note_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
     return value
 
 
+def key_value_pairs(_: click.Context, parameter: click.Parameter, texts: Sequence[str]) -> dict[str, str]:
+    if not all("=" in text for text in texts):
+        raise click.BadParameter(f"write it as {parameter.metavar}")
+    return {key: value for key, _, value in (text.partition("=") for text in texts)}
+
+
 store_option = click.option(
     "--store",
     type=click.Path(path_type=Path, file_okay=False),

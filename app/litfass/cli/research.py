@@ -9,10 +9,12 @@ from litfass.cli.common import (
     centre_option,
     device_option,
     json_option,
+    key_value_pairs,
     plain,
     print_json,
     print_table,
     rerank_option,
+    store_option,
     write_output,
 )
 
@@ -38,12 +40,6 @@ def descriptors(as_json: bool) -> None:
     click.echo("\nChange parameters with NAME:KEY=VALUE,KEY=VALUE. Any timm model works as timm/MODEL.")
 
 
-def _parse_sweep(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, list[str]]:
-    if not all("=" in text for text in texts):
-        raise click.BadParameter("write it as KEY=VALUE,VALUE, such as points=8,16,24")
-    return {key: values.split(",") for key, _, values in (text.partition("=") for text in texts)}
-
-
 @click.command(context_settings={"allow_extra_args": True})
 @click.argument("dataset", type=click.Path(path_type=Path))
 @click.option(
@@ -63,7 +59,7 @@ def _parse_sweep(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) 
 @click.option(
     "--sweep",
     multiple=True,
-    callback=_parse_sweep,
+    callback=key_value_pairs,
     metavar="KEY=VALUE,...",
     help="Try each value of a parameter. Repeatable.",
 )
@@ -114,6 +110,7 @@ def evaluate(
         raise click.BadParameter(
             "name an .html, .csv or .json file in a folder that exists", param_hint="--report"
         )
+    options["sweep"] = {key: values.split(",") for key, values in options["sweep"].items()}
     done = evaluation.evaluate(dataset, [*names, *ctx.args] or [DEFAULT_DESCRIPTOR], **options)
     if report:
         formats = {
@@ -162,3 +159,65 @@ def _print_evaluation(done: "Evaluation") -> None:
         )
     for reason in done.dataset.skipped + done.skipped:
         click.echo(plain(f"Skipped {reason}"), err=True)
+
+
+@click.command()
+@click.argument("dataset", required=False, type=click.Path(path_type=Path))
+@click.option("--column", metavar="COLUMN", help="Take the classes from this metadata column of the store.")
+@store_option
+@click.option(
+    "--descriptor",
+    default="",
+    metavar="NAME",
+    help="The network to start from.  [default: efficientnet-b0, or the store's first]",
+)
+@click.option(
+    "--output",
+    type=click.Path(path_type=Path),
+    default="finetuned.safetensors",
+    show_default=True,
+    help="The checkpoint. The plots go beside it, as .html.",
+)
+@click.option(
+    "--loss",
+    type=click.Choice(["proxy-anchor", "cross-entropy"]),
+    default="proxy-anchor",
+    show_default=True,
+    help="cross-entropy is Kostelecká's recipe.",
+)
+@click.option("--quick", is_flag=True, help="Train only a projection of the vectors.")
+@click.option("--epochs", type=click.IntRange(1), help="At most this many.")
+@click.option("--learning-rate", type=click.FloatRange(0, min_open=True), help="Adam's first.")
+@click.option("--batch", type=click.IntRange(2), help="Pictures in a step.")
+@click.option("--patience", type=click.IntRange(1), help="Stop after this many epochs with no better one.")
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, show_default=True, help="For the split and the training."
+)
+@device_option
+@json_option
+def finetune(dataset: Path | None, as_json: bool, **options: Any) -> None:
+    """Train a neural descriptor on class folders, or on a metadata column.
+
+    If it is interrupted, the same command resumes.
+    """
+    from litfass import training
+
+    tuning = training.finetune(dataset, **options)
+    if as_json:
+        print_json(vars(tuning))
+        return
+    click.echo(
+        f"mAP on {tuning.pictures['test']:,} held-out pictures: {tuning.map_before:.3f} before, {tuning.map_after:.3f} after."
+    )
+    if tuning.pictures["left_out"]:
+        click.echo(
+            f"{tuning.pictures['left_out']:,} pictures were left out, because their classes are too small."
+        )
+    if tuning.improved:
+        click.echo(f"Use it with: litfass index --descriptor {tuning.checkpoint}")
+    else:
+        click.secho(
+            f"It got {'worse' if tuning.map_after < tuning.map_before else 'no better'}: keep {tuning.descriptor}.",
+            fg="yellow",
+        )
+    click.echo(f"The plots are in {tuning.report}.")

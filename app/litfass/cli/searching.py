@@ -1,5 +1,6 @@
-"""`litfass search`."""
+"""`litfass search`. Its query options are the fields of `Query`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,44 +9,89 @@ import click
 from litfass.cli.common import (
     centre_option,
     json_option,
+    plain,
     print_json,
     print_table,
     rerank_option,
     store_option,
+    write_output,
 )
 from litfass.errors import ImageError
 
 if TYPE_CHECKING:
-    from litfass.search import Answer, Example
+    from litfass.search import Answer, Collection, Example, Query
 
 
 @click.command()
 @click.argument("images", nargs=-1, metavar="[IMAGE]...", type=click.Path(path_type=Path))
 @store_option
+@click.option("--item", multiple=True, metavar="ID", help="More like this item. Repeatable.")
+@click.option("--unlike", multiple=True, metavar="ID", help="Less like this item. Repeatable.")
 @click.option(
-    "--item", multiple=True, metavar="ID", help="Search with an item of the collection. Repeatable."
+    "--region", multiple=True, metavar="X,Y,W,H", help="Only this part of the picture, in shares from 0 to 1."
 )
-@click.option("--top", type=int, help="How many results.  [default: 24]")
-@click.option("--offset", type=int, help="How many results to skip.")
+@click.option("--segmenter", metavar="NAME", help="Search with the objects that detr or mask-rcnn finds.")
+@click.option("--text", metavar="WORDS", help="What is pictured.")
+@click.option("--colour", "--color", multiple=True, metavar="RRGGBB[:SHARE]", help="Up to five colours.")
+@click.option("--ask", metavar="WORDS", help="As the search box: word hits, then what pictures them.")
+@click.option(
+    "-q", "--q", metavar="WORDS", help="Only items with these words in their metadata or lettering."
+)
+@click.option("--year-from", type=int, metavar="YEAR", help="Only items from this year on.")
+@click.option("--year-to", type=int, metavar="YEAR", help="Only items up to this year.")
+@click.option("--creator", multiple=True, metavar="NAME", help="Only items by this creator. Repeatable.")
+@click.option("--folder", multiple=True, metavar="PATH", help="Only items in this folder. Repeatable.")
+@click.option(
+    "--facet", multiple=True, metavar="COLUMN=VALUE", help="Only items with this value. Repeatable."
+)
 @click.option(
     "--descriptor", multiple=True, metavar="NAME[@WEIGHT]", help="What to compare by. Several are blended."
 )
-@click.option("--identify/--no-identify", default=True, help="Look for verified copies.  [default: on]")
 @centre_option
 @rerank_option
+@click.option("--identify/--no-identify", default=True, help="Look for verified copies.  [default: on]")
+@click.option("--sort", type=click.Choice(["date", "-date", "added"]), help="The order, without a picture.")
 @click.option("--fold", is_flag=True, help="Show each group of copies as one result.")
+@click.option("--facets", is_flag=True, help="Add the facets' counts to the JSON.")
+@click.option("--top", type=int, help="How many results.  [default: 24, or 3 for each picture of a folder]")
+@click.option("--offset", type=int, help="How many results to skip.")
+@click.option(
+    "--csv",
+    "csv_file",
+    type=click.Path(path_type=Path, allow_dash=True),
+    help="Write a CSV file, or - for stdout.",
+)
 @json_option
 def search(
-    images: tuple[Path, ...], store: Path | None, descriptor: tuple[str, ...], as_json: bool, **fields: Any
+    images: tuple[Path, ...],
+    store: Path | None,
+    segmenter: str | None,
+    csv_file: Path | None,
+    as_json: bool,
+    **fields: Any,
 ) -> None:
-    """Find the items most like a picture, and any copies of it."""
-    from litfass.search import Collection, Query
+    """Search by pictures, words, colours or filters, alone or together.
 
-    query = Query.parse({**fields, "descriptor": "+".join(descriptor)})
-    answer = Collection(store).answer(query, [_example(image) for image in images])
+    Several IMAGEs are one query. A folder is checked picture by picture, and gives CSV.
+    """
+    from litfass.search import Collection, Query
+    from litfass.search.export import results_csv
+
+    is_batch = any(image.is_dir() for image in images)
+    if is_batch and len(images) > 1:
+        raise click.UsageError("a folder must be the only IMAGE")
+    fields |= {"descriptor": "+".join(fields["descriptor"]), "objects": bool(segmenter)}
+    query = Query.parse(fields | ({"top": 3} if is_batch and fields["top"] is None else {}))
+    collection = Collection(store, threads=1 if is_batch else None, segmenter=segmenter)
+    if is_batch:
+        _check_folder(collection, query, images[0], csv_file, as_json)
+        return
+    answer = collection.answer(query, [_example(image) for image in images])
+    if csv_file:
+        write_output(csv_file, results_csv(answer.results))
     if as_json:
         print_json(answer.to_json())
-    else:
+    elif not csv_file:
         _print_answer(answer, query.offset)
 
 
@@ -59,7 +105,32 @@ def _example(image: Path) -> "Example":
         raise type(error)(f"{image}: {error}") from error
 
 
+def _check_folder(
+    collection: "Collection", query: "Query", folder: Path, csv_file: Path | None, as_json: bool
+) -> None:
+    from litfass.search.batch import batch_csv, search_folder
+
+    outcomes = search_folder(collection, query, folder)
+    if csv_file or not as_json:
+        write_output(csv_file or Path("-"), batch_csv(outcomes))
+    if as_json:
+        print_json(
+            {
+                "queries": [
+                    {"query": name, **({"error": found} if isinstance(found, str) else found.to_json())}
+                    for name, found in outcomes
+                ]
+            }
+        )
+
+
 def _print_answer(answer: "Answer", offset: int) -> None:
+    if answer.objects is not None:
+        labels = ", ".join(found.label for found in answer.objects)
+        click.echo(
+            plain(f"Objects: {labels}" if labels else "No object was found, so the whole picture was used.")
+            + "\n"
+        )
     if found := answer.matches + answer.shared_parts:
         names = {"copy": "verified copy", "detail": "verified detail", "shared": "shares a part"}
         print_table(
@@ -68,7 +139,7 @@ def _print_answer(answer: "Answer", offset: int) -> None:
         click.echo()
     if answer.identified and not answer.matches:
         click.echo("No copy of this picture was found in the collection.\n")
-    rows = [
+    rows: Sequence[Sequence[object]] = [
         (
             rank,
             "" if result.distance is None else f"{result.distance:.4f}",
@@ -78,4 +149,7 @@ def _print_answer(answer: "Answer", offset: int) -> None:
         )
         for rank, result in enumerate(answer.results, offset + 1)
     ]
-    print_table(("Rank", "Distance", "Id", "Path", "Title" if any(row[-1] for row in rows) else ""), rows)
+    if rows:
+        print_table(("Rank", "Distance", "Id", "Path", "Title" if any(row[-1] for row in rows) else ""), rows)
+    else:
+        click.echo("Nothing was found.")

@@ -1,5 +1,8 @@
 """`litfass serve`."""
 
+import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import click
@@ -23,10 +26,17 @@ def serve(source: str | None, store: Path | None, host: str, port: int, workers:
 
     Each option is also an environment variable, such as LITFASS_PORT.
     """
-    from litfass.web.server import run_server
-
     if source:
         from litfass.indexing import index
 
         print_report(index(source, store=store))
-    run_server(store, host, port, workers)
+    # Workers count into files here. The metrics library reads the variable when it is imported.
+    counters = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="litfass-metrics-")
+    from litfass.web.server import run_server
+
+    master = os.getpid()
+    try:
+        run_server(store, host, port, workers)
+    finally:
+        if os.getpid() == master:  # A worker's exit passes through here too.
+            shutil.rmtree(counters)

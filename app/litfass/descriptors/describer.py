@@ -106,7 +106,7 @@ class _CudaDescriber(Describer):
         return self._embedder.embed_on_gpu(prepared)
 
 
-def open_session(model_file: Path, threads: int) -> Any:
+def open_session(model_file: Path, threads: int, config: dict[str, str] | None = None) -> Any:
     import onnxruntime
 
     if not model_file.exists():
@@ -115,7 +115,8 @@ def open_session(model_file: Path, threads: int) -> Any:
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     # Between two runs the cores belong to the decoder and the search.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    for key, value in {"session.force_spinning_stop": "1", **(config or {})}.items():
+        options.add_session_config_entry(key, value)
     return onnxruntime.InferenceSession(str(model_file), options, providers=["CPUExecutionProvider"])
 
 

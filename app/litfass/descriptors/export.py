@@ -14,6 +14,7 @@ from typing import Any
 
 import xxhash
 
+from litfass.descriptors.registry import Network
 from litfass.descriptors.spec import Spec, spec_from_json
 from litfass.errors import DescriptorError
 from litfass.machine import cache_folder
@@ -68,6 +69,18 @@ def _export_in_subprocess(spec: Spec, folder: Path) -> None:
         )
 
 
+def _text_tower_origin(spec: Spec) -> str | None:
+    """Words only fit the vectors of SigLIP as it was published, and a lone weights file has no tokenizer."""
+    network = spec.method.compute
+    if (
+        not isinstance(network, Network)
+        or network.library != "siglip"
+        or spec.parameters["pooling"] != "average"
+    ):
+        return None
+    return None if spec.weights and Path(spec.weights).is_file() else spec.weights or network.model
+
+
 def main() -> None:
     import onnx
     import torch
@@ -89,5 +102,10 @@ def main() -> None:
     model = program.model_proto
     keep_blocked_layout(model)
     onnx.save(model, folder / "model.onnx")
-    facts = {"side": embedder.side, "length": length, "weights_hash": embedder.weights_hash()}
+    facts: dict[str, Any] = {"side": embedder.side, "length": length, "weights_hash": embedder.weights_hash()}
+    if origin := _text_tower_origin(spec):
+        from litfass.descriptors.text_export import export_text_tower
+
+        export_text_tower(origin, folder)
+        facts["text"] = True
     (folder / "model.json").write_text(json.dumps(facts))

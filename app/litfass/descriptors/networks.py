@@ -9,7 +9,8 @@ import xxhash
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from litfass.descriptors.backbones import Backbone, load_backbone
+from litfass.descriptors.backbones import Backbone, load_backbone, read_weights
+from litfass.descriptors.checkpoint import PROJECTION_KEY, read_header
 from litfass.descriptors.histograms import one_of
 from litfass.descriptors.registry import Network
 from litfass.descriptors.spec import Spec
@@ -24,15 +25,21 @@ class Embedder(nn.Module):
 
     mean: Tensor
     scale: Tensor
+    projection: Tensor | None
 
     def __init__(self, backbone: Backbone, side: int, pooling: str, power: float) -> None:
         super().__init__()
         self.network = backbone.module
         self.backbone, self.side, self.pooling, self.power = backbone, side, pooling, power
+        self.register_buffer("projection", None)
         self.register_buffer("mean", 255 * torch.tensor(backbone.mean).view(1, 3, 1, 1))
         self.register_buffer("scale", 1 / (255 * torch.tensor(backbone.std).view(1, 3, 1, 1)))
 
     def forward(self, pixels: Tensor) -> Tensor:
+        pooled = self._pooled(pixels)
+        return pooled if self.projection is None else nn.functional.normalize(pooled) @ self.projection
+
+    def _pooled(self, pixels: Tensor) -> Tensor:
         inputs = (pixels.permute(0, 3, 1, 2).float() - self.mean) * self.scale
         if self.pooling == "average" and self.backbone.pooled:
             return self.backbone.pooled(inputs)
@@ -42,6 +49,9 @@ class Embedder(nn.Module):
         if self.pooling == "max":
             return features.amax(2)
         return features.flatten(1) if self.pooling == "flat" else features.mean(2)
+
+    def add_projection(self, matrix: Tensor) -> None:
+        self.projection = matrix if self.projection is None else self.projection @ matrix
 
     def embed_on_gpu(self, pictures: Sequence[NDArray[Any]]) -> NDArray[Any]:
         """Half precision, in batches of one size: cuDNN plans each new shape afresh."""
@@ -73,4 +83,7 @@ def load_embedder(spec: Spec) -> Embedder:
     with loading_weights(spec.method.name):
         backbone = load_backbone(network, spec.weights)
     side = int(spec.parameters["side"]) or backbone.side
-    return Embedder(backbone, side, pooling, float(spec.parameters["power"])).eval()
+    embedder = Embedder(backbone, side, pooling, float(spec.parameters["power"])).eval()
+    if spec.weights and read_header(spec.weights):
+        embedder.projection = read_weights(spec.weights).get(PROJECTION_KEY)
+    return embedder

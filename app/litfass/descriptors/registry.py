@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from litfass.descriptors import colour, shape, texture
+from litfass.descriptors import colour, palette, shape, texture
 
 Parameter: TypeAlias = int | float | str
 Aspect: TypeAlias = Literal["content", "colour", "texture", "shape"]
@@ -101,6 +101,7 @@ _ROWS = [
         "Krizhevsky et al. 2012",
         "BSD-3-Clause",
     ),
+    Method(palette.PALETTE, "colour", palette.palette, "palette", "Litfass"),
     Method("colour-histogram", "colour", colour.colour_histogram, "l1", "Swain and Ballard 1990"),
     Method("colour-grid", "colour", colour.colour_grid, "l1", "Kostelecká 2022"),
     Method("ccv", "colour", colour.coherence_vector, "l1", "Pass et al. 1997"),

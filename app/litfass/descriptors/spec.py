@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from litfass.descriptors.checkpoint import SUFFIX, read_header
 from litfass.descriptors.histograms import one_of
 from litfass.descriptors.registry import METHODS, Method, Network, Parameter, find_method
 from litfass.errors import DescriptorError
@@ -72,7 +73,8 @@ def spec_from_json(stored: Mapping[str, Any]) -> Spec:
 
 def parse_spec(text: str) -> Spec:
     name, _, options = text.strip().partition(":")
-    method = find_method(name)
+    checkpoint = _checkpoint_spec(name) if name.endswith(SUFFIX) else None
+    method = checkpoint.method if checkpoint else find_method(name)
     if method is None:
         close = difflib.get_close_matches(name.lower(), METHODS, n=1)
         hint = f"did you mean {close[0]}?" if close else "`litfass descriptors` lists them"
@@ -83,9 +85,23 @@ def parse_spec(text: str) -> Spec:
     label = given.pop("label", None)
     if label is not None and not re.fullmatch(r"\w[\w.-]{0,59}", label):
         raise DescriptorError(f"the label {label!r} may only have letters, digits, dots and hyphens")
+    if checkpoint:
+        return replace(checkpoint, label=label or checkpoint.label).changed(given)
     weights = given.pop("weights", None) if isinstance(method.compute, Network) else None
     weights = weights and str(Path(weights).expanduser().absolute())
     return Spec(method, method.defaults, weights, label).changed(given)
+
+
+def _checkpoint_spec(file: str) -> Spec:
+    path = Path(file).expanduser().absolute()
+    header = read_header(str(path))
+    if header is None:
+        raise DescriptorError(
+            f"{file} wasn't made by `litfass finetune`: name its network, as NAME:weights={file}"
+        )
+    return replace(
+        spec_from_json(header["spec"]), weights=str(path), label=re.sub(r"[^\w.-]", "-", path.stem)
+    )
 
 
 def _convert(text: str, default: Parameter, what: str) -> Parameter:

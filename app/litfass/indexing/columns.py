@@ -13,7 +13,7 @@ from litfass.errors import DescriptorError
 from litfass.identify import RECORD_BYTES, RECORD_VERSION, item_record
 from litfass.images import Picture, Pixels
 from litfass.nearest import as_stored
-from litfass.store import KEYPOINTS, MatrixRecord, StoreWriter
+from litfass.store import KEYPOINTS, MAP, MatrixRecord, StoreWriter
 
 
 class _KeypointDescriber(Describer):
@@ -36,6 +36,10 @@ class Column:
                 self._loaded = load_describer(self.record.recipe, model, device=self._device)
             return self._loaded
 
+    def model_bytes(self) -> bytes | None:
+        model = self._store / self.record.model_folder / "model.onnx"
+        return model.read_bytes() if model.exists() else None
+
     def prepare(self, picture: Picture) -> NDArray[Any]:
         return self._describer.prepare(picture.pixels)
 
@@ -44,16 +48,23 @@ class Column:
         rows = np.zeros((len(prepared), self.record.length), self.record.dtype)
         present = {position: value for position, value in enumerate(prepared) if value is not None}
         if present:
-            vectors = self._describer.finish(list(present.values()))
+            values = list(present.values())
+            # On the CPU the vectors are finished already, and a cluster's writer need not load the model.
+            vectors = np.stack(values) if self._device == "cpu" else self._describer.finish(values)
             rows[list(present)] = as_stored(vectors, self.record.recipe["parameters"].get("distance", ""))
         return rows
+
+
+def columns_of(writer: StoreWriter, device: str) -> list[Column]:
+    """The map is the one matrix that is filled from another, not from pictures."""
+    return [Column(writer.path, record, device) for record in writer.matrices() if record.name != MAP]
 
 
 def add_descriptors(writer: StoreWriter, specs: Sequence[Spec]) -> None:
     """A name that the store has keeps its vectors, unless its weights or its version differ."""
     for spec in specs:
-        if spec.name == KEYPOINTS:
-            raise DescriptorError(f"the label {KEYPOINTS} is taken")
+        if spec.name in (KEYPOINTS, MAP):
+            raise DescriptorError(f"the label {spec.name} is taken")
         records = writer.matrices()
         wanted = {key: value for key, value in spec.to_json().items() if key != "weights"}
         namesakes = [record for record in records if record.name == spec.name]
@@ -80,10 +91,10 @@ def drop_descriptors(writer: StoreWriter, names: Sequence[str]) -> None:
     present = {record.name for record in writer.matrices()}
     if unknown := set(names) - present:
         raise DescriptorError(f"the store has no descriptor {min(unknown)!r} to drop")
-    if names and not present - {KEYPOINTS, *names}:
+    if names and not present - {KEYPOINTS, MAP, *names}:
         raise DescriptorError("a store needs a descriptor: add another one with --descriptor")
     for record in writer.matrices():
-        if record.name in names:
+        if record.name in names or record.recipe.get("of") in names:
             writer.drop_matrix(record)
 
 
@@ -91,5 +102,5 @@ def drop_superseded(writer: StoreWriter) -> None:
     """A matrix serves until its successor of the same name is complete."""
     newest = {record.name: record for record in writer.matrices()}
     for record in writer.matrices():
-        if record != newest[record.name]:
+        if record != newest[record.name] and newest[record.name].rows == writer.rows:
             writer.drop_matrix(record)

@@ -7,14 +7,20 @@ are merged by building them anew from the matrix, which is also when a vocabular
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from litfass.identify import as_points, build_segment
-from litfass.store import KEYPOINTS, MatrixRecord, StoreWriter
+from litfass.indexing.pipeline import batches
+from litfass.machine import in_parallel
+from litfass.nearest.landmarks import Landmarks
+from litfass.store import KEYPOINTS, MAP, MatrixRecord, StoreWriter
 from litfass.store.catalogue import IndexPart
 
 _MERGE_RATIO = 4
+_PLACED_AT_ONCE = 2048
 _LARGEST_KEYPOINT_PART = 2**17  # Rows. It bounds a build's memory and time.
 _FIRST_UPDATE_SECONDS, _UPDATE_SHARE = 10, 0.03
 
@@ -37,6 +43,28 @@ def update_indexes(writer: StoreWriter) -> None:
     for record in writer.matrices():
         if record.name == KEYPOINTS:
             _update_keypoints(writer, record)
+    update_map(writer)
+
+
+def update_map(writer: StoreWriter) -> None:
+    """Place new items on the map. A map of vectors that have since been replaced is dropped."""
+    records = {record.fingerprint: record for record in writer.matrices()}
+    for record in records.values():
+        if record.name == MAP and record.recipe["from"] not in records:
+            writer.drop_matrix(record)
+        elif record.name == MAP and record.rows < records[record.recipe["from"]].rows:
+            _place(writer, record, writer.map(records[record.recipe["from"]]))
+
+
+def _place(writer: StoreWriter, record: MatrixRecord, vectors: NDArray[Any]) -> None:
+    landmarks, starts = (
+        Landmarks.load(writer.path / record.model_folder),
+        range(record.rows, len(vectors), _PLACED_AT_ONCE),
+    )
+    for batch in batches(
+        in_parallel(lambda start: landmarks.place(vectors[start : start + _PLACED_AT_ONCE], start), starts)
+    ):
+        writer.append([], {record.fingerprint: np.concatenate(batch)})
 
 
 def _update_keypoints(writer: StoreWriter, record: MatrixRecord) -> None:

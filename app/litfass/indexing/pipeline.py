@@ -1,9 +1,9 @@
 """Decode each file once, on every core, and commit the results about once a second."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -14,10 +14,13 @@ from litfass.images import Picture, read_picture
 from litfass.indexing.changes import Pending
 from litfass.indexing.columns import Column
 from litfass.indexing.report import IndexReport
+from litfass.indexing.sources import Place
 from litfass.machine import in_parallel
 from litfass.progress import progress_bar
-from litfass.sources.folder import file_digest, join
+from litfass.sources import Source
+from litfass.sources.folder import join
 from litfass.store import FileState, NewItem, StoreWriter, render_previews
+from litfass.store.descriptions import Fields, Layer
 
 T = TypeVar("T")
 
@@ -28,9 +31,27 @@ _AHEAD = 32
 
 
 @dataclass(frozen=True)
-class _Decoded:
+class Decoded:
     item: NewItem
     prepared: list[NDArray[Any]]
+
+
+def decode(source: Source, columns: Sequence[Column], file: Pending) -> Decoded | str:
+    """All the work on one file, or why it failed. It runs on a thread here, or on a cluster."""
+    try:
+        digest, picture = source.read(file.path)
+    except ImageError as error:
+        return str(error)
+    item = NewItem(
+        FileState(*file[:4], digest), picture.width, picture.height, render_previews(picture), file.replaces
+    )
+    return Decoded(item, [column.prepare(picture) for column in columns])
+
+
+def decode_here(
+    sources: Mapping[int, Source], columns: Sequence[Column], files: Sequence[Pending]
+) -> Generator[Decoded | str, None, None]:
+    return in_parallel(lambda file: decode(sources[file.source], columns, file), files, ahead=_AHEAD)
 
 
 def batches(results: Iterable[T]) -> Iterator[list[T]]:
@@ -46,35 +67,27 @@ def batches(results: Iterable[T]) -> Iterator[list[T]]:
 
 
 def add_files(
-    writer: StoreWriter, columns: Sequence[Column], files: Sequence[Pending], report: IndexReport
+    writer: StoreWriter,
+    columns: Sequence[Column],
+    files: Sequence[Pending],
+    outcomes: Generator[Decoded | str, None, None],
+    descriptions: Mapping[Place, Mapping[Layer, Fields]],
+    report: IndexReport,
 ) -> Iterator[None]:
-    """Yields after each commit."""
-    sources = writer.sources()
-
-    def decode(file: Pending) -> tuple[Pending, _Decoded | str]:
-        path = join(sources[file.source], file.path)
-        try:
-            digest, picture = file_digest(path), read_picture(path)
-        except ImageError as error:
-            return file, str(error)
-        state = FileState(*file[:4], digest)
-        item = NewItem(state, picture.width, picture.height, render_previews(picture), file.replaces)
-        return file, _Decoded(item, [column.prepare(picture) for column in columns])
-
-    with (
-        progress_bar("Indexing", len(files)) as bar,
-        closing(in_parallel(decode, files, ahead=_AHEAD)) as results,
-    ):
-        for batch in batches(results):
+    """Commit each file's outcome. Yields after each commit."""
+    with progress_bar("Indexing", len(files)) as bar, closing(outcomes):
+        for batch in batches(zip(files, outcomes, strict=True)):
             decoded = []
             for file, outcome in batch:
                 if isinstance(outcome, str):
                     report.fail(file.path, outcome)
                 else:
-                    decoded.append(outcome)
+                    decoded.append(
+                        (replace(outcome.item, description=descriptions.get(file[:2], {})), outcome.prepared)
+                    )
             if decoded:
-                items = [result.item for result in decoded]
-                writer.append(items, _finish(columns, [result.prepared for result in decoded]))
+                items, prepared = zip(*decoded, strict=True)
+                writer.append(items, _finish(columns, prepared))
                 replaced = sum(item.replaces is not None for item in items)
                 report.updated += replaced
                 report.added += len(items) - replaced

@@ -1,23 +1,28 @@
 """One indexing run, from the walk to the removals."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
-from litfass.descriptors import DEFAULT_DESCRIPTOR, parse_spec, uses_cuda
-from litfass.errors import DescriptorError, ImageError, SourceError
-from litfass.indexing.changes import Changes, Pending, find_changes
-from litfass.indexing.columns import Column, add_descriptors, add_keypoints, drop_descriptors, drop_superseded
+from litfass.descriptors import DEFAULT_DESCRIPTOR, PALETTE, parse_spec, uses_cuda
+from litfass.errors import DescriptorError, require
+from litfass.indexing.changes import Changes, find_changes
+from litfass.indexing.cluster import decode_on_cluster
+from litfass.indexing.columns import (
+    add_descriptors,
+    add_keypoints,
+    columns_of,
+    drop_descriptors,
+    drop_superseded,
+)
 from litfass.indexing.copies import link_copies
 from litfass.indexing.derived import keep_pace, update_indexes
-from litfass.indexing.pipeline import add_files, catch_up
+from litfass.indexing.descriptions import TableFile, changed_tables, describe, publish
+from litfass.indexing.lettering import read_lettering
+from litfass.indexing.pipeline import add_files, catch_up, decode_here
 from litfass.indexing.report import IndexReport
-from litfass.sources.folder import Listing, file_digest, join, list_folder
+from litfass.indexing.sources import Location, Walk, check_location, known_source, walk_sources
 from litfass.store import KEYPOINTS, FileState, StoreWriter, locate_store
 from litfass.store.catalogue import open_catalogue
-
-Location = str | os.PathLike[str]
 
 # Removing more than this share of a source (and more than a handful), or this many, needs consent.
 _MASS_SHARE, _HANDFUL, _MASS_COUNT = 0.25, 5, 1000
@@ -29,45 +34,91 @@ def index(
     store: Location | None = None,
     descriptors: Sequence[str] = (),
     identify: bool | None = None,
+    ocr: bool | None = None,
+    metadata: Location | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    public: Sequence[str] = (),
+    private: Sequence[str] = (),
+    facets: Sequence[str] = (),
+    withhold: Sequence[str] = (),
+    release: Sequence[str] = (),
+    rate: float | None = None,
+    language: str | None = None,
     device: str = "auto",
+    ray: str | None = None,
     allow_mass_removal: bool = False,
     forget_sources: Sequence[Location] = (),
     drop: Sequence[str] = (),
 ) -> IndexReport:
-    """Index a folder, or with no `source`, bring every source that the store knows up to date.
+    """Index a folder or a IIIF address. With no `source`, bring all known sources up to date.
 
-    The store remembers `descriptors` and `identify`, which is on unless it was turned off.
+    The keywords are the options of `litfass index`. The store remembers all up to `language`.
     """
     store_path, report = locate_store(store), IndexReport()
     specs = [parse_spec(text) for text in ([descriptors] if isinstance(descriptors, str) else descriptors)]
     if device != "auto":
         uses_cuda(device)
+    if ocr:
+        require("rapidocr", "ocr")
     if source is None:
         open_catalogue(store_path).close()
-    elif not Path(source).is_dir():
-        raise SourceError(
-            f"{source} is not a folder" + ("" if Path(source).exists() else ": it doesn't exist")
-        )
+    else:
+        check_location(source)
+    table = TableFile.read(metadata, columns or {}, encoding) if metadata else None
 
     with StoreWriter.open(store_path) as writer:
+        choices = {"ocr": ocr, "rate": rate, "language": language}
+        writer.remember(**{name: value for name, value in choices.items() if value is not None})
         for location in forget_sources:
-            report.removed += writer.forget_source(_known_source(writer, location))
-        listings = _list_sources(writer, source, report)
-        add_descriptors(writer, specs or ([] if writer.matrices() else [parse_spec(DEFAULT_DESCRIPTOR)]))
+            report.removed += writer.forget_source(known_source(writer, location))
+        tables, walk = changed_tables(writer, table), walk_sources(writer, source, report)
+        if "defaults_added" not in writer.state:
+            specs = [
+                *(specs or ([] if writer.matrices() else [parse_spec(DEFAULT_DESCRIPTOR)])),
+                parse_spec(PALETTE),
+            ]
+        add_descriptors(writer, specs)
+        writer.remember(defaults_added=True)
         drop_descriptors(writer, drop)
         _choose_identification(writer, False if KEYPOINTS in drop else identify)
+        known_columns = {
+            key
+            for keys in (*(one.table.columns for one in tables), *walk.descriptions().values())
+            for key in keys
+        }
+        publish(
+            writer,
+            known_columns,
+            public=public,
+            private=private,
+            facets=facets,
+            withhold=withhold,
+            release=release,
+        )
 
-        known = {row: file for row, file in writer.files().items() if file.source in listings}
-        changes = _record_moves(writer, known, listings, report)
-        catch_up(writer, [Column(store_path, record, device) for record in writer.matrices()])
+        known = {row: file for row, file in writer.files().items() if file.source in walk.listings}
+        changes = _record_moves(writer, known, walk, report)
+        descriptions = describe(writer, walk, tables, changes.pending, report)
+        catch_up(writer, columns_of(writer, device))
         drop_superseded(writer)
-        if changes.pending:
-            columns = [Column(store_path, record, device) for record in writer.matrices()]
-            keep_pace(writer, add_files(writer, columns, changes.pending, report))
+        if files := changes.pending:
+            filled = columns_of(writer, "cpu" if ray else device)
+            outcomes = (
+                decode_on_cluster(ray, walk.sources, filled, files)
+                if ray
+                else decode_here(walk.sources, filled, files)
+            )
+            keep_pace(writer, add_files(writer, filled, files, outcomes, descriptions, report))
         _remove(writer, known, changes, report, allow_mass_removal)
+        for finished in walk.sources.values():
+            finished.finish()
         update_indexes(writer)
         if "copies_checked" in writer.state:
             link_copies(writer)
+        if writer.state.get("ocr"):
+            read_lettering(writer)
+        report.withheld = writer.count_withheld()
     return report
 
 
@@ -82,62 +133,11 @@ def _choose_identification(writer: StoreWriter, wanted: bool | None) -> None:
         add_keypoints(writer)
 
 
-def _known_source(writer: StoreWriter, location: Location) -> int:
-    for source, known in writer.sources().items():
-        if known in (os.fspath(location), os.path.abspath(location), os.path.realpath(location)):  # noqa: PTH100
-            return source
-    raise SourceError(f"{location} is not a source of this store: `litfass status` lists them")
-
-
-def _list_sources(writer: StoreWriter, named: Location | None, report: IndexReport) -> dict[int, Listing]:
-    """Walk the named source, or all. The sources that files may have moved from are listed too."""
-    sources = writer.sources()
-    listings: dict[int, Listing] = {}
-    if named is None:
-        listings = {source: list_folder(location) for source, location in sources.items()}
-    else:
-        folder = Path(named).resolve()
-        # A folder inside a known source is part of that source: no file is indexed twice.
-        around = [source for source, known in sources.items() if folder.is_relative_to(Path(known).resolve())]
-        around.sort(key=lambda source: len(sources[source]))
-        listing = list_folder(sources[around[0]] if around else str(folder))
-        if not listing.files and not around:
-            raise SourceError(f"{named}: {listing.failures.get(b'', 'there are no pictures in this folder')}")
-        listings[around[0] if around else writer.add_source(os.path.abspath(named))] = listing  # noqa: PTH100
-
-    walked, sources = set(listings), writer.sources()
-    folders = {source: Path(location).resolve() for source, location in sources.items()}
-    for source, folder in folders.items():
-        absorbed = any(folder.is_relative_to(folders[other]) for other in walked - {source})
-        if absorbed or not (listings[source].files if source in walked else _holds_anything(folder)):
-            listings[source] = Listing(unseen={b""})  # Its files may move elsewhere, but none is removed.
-    for source in walked:
-        report.ignored += listings[source].other_files
-        for path, reason in listings[source].failures.items():
-            report.fail(path, reason)
-    return listings
-
-
-def _holds_anything(folder: Path) -> bool:
-    try:
-        with os.scandir(folder) as entries:
-            return any(entries)
-    except OSError:
-        return False
-
-
 def _record_moves(
-    writer: StoreWriter, known: Mapping[int, FileState], listings: Mapping[int, Listing], report: IndexReport
+    writer: StoreWriter, known: Mapping[int, FileState], walk: Walk, report: IndexReport
 ) -> Changes:
-    sources = writer.sources()
-
-    def digest_of(file: Pending) -> bytes | None:
-        try:
-            return file_digest(join(sources[file.source], file.path))
-        except ImageError:
-            return None  # Decoding it will report the cause.
-
-    changes = find_changes(known, listings, digest_of)
+    sources, listings = writer.sources(), walk.listings
+    changes = find_changes(known, listings, lambda file: walk.sources[file.source].digest(file.path))
     writer.relocate(changes.touched | changes.moved, changes.displaced)
     report.unchanged += changes.unchanged + len(changes.touched)
     report.updated += len(changes.moved)
@@ -149,7 +149,7 @@ def _record_moves(
             writer.forget_source(source)  # Everything in it has moved to another source.
         elif listing.hides(b""):
             report.refused.append(
-                f"{sources[source]} is missing, unreadable or without pictures, so its {staying[source]} "
+                f"{sources[source]} is missing, without pictures or partly unreadable, so its {staying[source]} "
                 "items were kept. If it is gone for good, use --forget-source."
             )
     return changes

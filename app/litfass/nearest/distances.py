@@ -62,6 +62,32 @@ def spatial_chromatic(rows: Array, query: Array) -> Array:
     return distances
 
 
+def palette(rows: Array, query: Array) -> Array:
+    """About how far, in ΔE / 100, a row's colours must move to become the query's.
+
+    Each colour goes to its nearest in the query. A query colour that then has too much passes the
+    excess on to those that have too little. This bounds the earth mover's distance from above.
+    """
+    wanted = query.reshape(-1, 4)
+    wanted = wanted[wanted[:, 3] > 0]
+    channels = np.ascontiguousarray(rows.T).reshape(len(query) // 4, 4, len(rows)).swapaxes(0, 1)
+    shares, gaps = channels[3], np.zeros((len(wanted), *channels.shape[1:]), np.float32)
+    for gap, colour in zip(gaps, wanted, strict=True):
+        for channel in range(3):
+            gap += np.square(channels[channel] - colour[channel])
+    nearest = gaps.min(axis=0, initial=np.inf)
+    claims = gaps == nearest
+    surplus = (
+        np.einsum("qcn,cn->qn", claims, shares / np.maximum(claims.sum(axis=0, dtype=np.uint8), 1))
+        - wanted[:, 3:]
+    )
+    excess, lack = np.maximum(surplus, 0), np.maximum(-surplus, 0)
+    between = np.linalg.norm(wanted[:, None, :3] - wanted[:, :3], axis=2)
+    passed_on = (between @ excess * lack).sum(axis=0) / np.maximum(lack.sum(axis=0), 1e-9)
+    distances: Array = ((np.sqrt(nearest) * shares).sum(axis=0) + passed_on) / 100
+    return distances
+
+
 def sift_matches(rows: Array, query: Array) -> Array:
     """1 − the matches that pass Lowe's ratio test, as a share of the most keypoints a picture may have."""
 
@@ -90,6 +116,7 @@ DISTANCES: dict[str, Callable[[Array, Array], Array]] = {
     "l2": l2,
     "intersection": intersection,
     "spatial-chromatic": spatial_chromatic,
+    "palette": palette,
     "sift-matches": sift_matches,
 }
 # Only with these does it mean anything to subtract or to average vectors.

@@ -28,14 +28,14 @@ class Term:
     expands: bool = True
 
     def points(self) -> tuple[Array, Array]:
-        if self.unlike is None or not len(self.unlike):
-            return self.like, np.full(len(self.like), 1 / len(self.like), np.float32)
-        shares = [(1 + _UNLIKE_WEIGHT) / len(self.like), -_UNLIKE_WEIGHT / len(self.unlike)]
-        weights = np.repeat(np.array(shares, np.float32), [len(self.like), len(self.unlike)])
-        return np.concatenate([self.like, self.unlike]), weights
+        """Rocchio's weights: each side counts the same however many examples it has."""
+        unlike = self.like[:0] if self.unlike is None else self.unlike
+        sides = [(1 + _UNLIKE_WEIGHT * bool(len(unlike)), self.like), (-_UNLIKE_WEIGHT, unlike)]
+        weights = np.array([share / len(side) for share, side in sides for _ in side], np.float32)
+        return np.concatenate([self.like, unlike]), weights
 
     def expanded(self, rows: NDArray[np.intp]) -> "Term":
-        if not self.expands:
+        if not self.expands or not len(self.like):
             return self
         self.space.require_vectors("re-ranking")
         neighbours = self.space.place(self.space.matrix[rows]).sum(axis=0)
@@ -61,7 +61,7 @@ def _nearest(terms: Sequence[Term], allowed: NDArray[np.bool_], count: int) -> R
     parts = [term.space.distances(*term.points(), rows) for term in terms]
     distances = parts[0]
     if len(terms) > 1:
-        weights = np.array([term.weight / term.space.scale for term in terms], np.float32)
+        weights = np.array([term.weight / term.space.spread(*term.points()) for term in terms], np.float32)
         distances = weights / weights.sum() @ np.stack(parts)
     if rows is None:
         distances[~allowed] = np.inf

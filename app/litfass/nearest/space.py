@@ -11,7 +11,7 @@ from litfass.machine import in_parallel
 from litfass.nearest.distances import DISTANCES, VECTOR_DISTANCES, Array, unit
 
 _BLOCK_VALUES = 2**22  # A scan copies no more than this at a time, and shares the blocks among the cores.
-_MEAN_SAMPLE, _SCALE_SAMPLE = 10_000, 64
+_MEAN_SAMPLE, _SPREAD_SAMPLE = 10_000, 200
 
 
 class Space:
@@ -32,7 +32,7 @@ class Space:
         return unit(stored - self._mean) if self.centre else stored
 
     def distances(self, points: Array, weights: Array, rows: NDArray[np.intp] | None = None) -> Array:
-        """The weighted mean of the distances from the points to each row. The weights add up to 1."""
+        """The weighted mean of the distances from the points to each row."""
         if self.distance == "cosine":
             # It is linear, so any number of points cost one pass.
             points, weights = (weights @ points).astype(np.float32)[None], np.ones(1, np.float32)
@@ -49,16 +49,14 @@ class Space:
 
         return self._scan(mean_distance, rows)
 
+    def spread(self, points: Array, weights: Array) -> float:
+        """How much the distances from these points vary. Dividing by it makes unlike terms comparable."""
+        distances = self.distances(points, weights, self._spread_sample)
+        return (float(distances.std()) if len(distances) else 0) or 1.0
+
     @cached_property
-    def scale(self) -> float:
-        """The spread of typical distances. Dividing by it makes unlike descriptors comparable."""
-        sample = self.place(self.matrix[self._sample(_SCALE_SAMPLE)])
-        spreads = [
-            np.delete(DISTANCES[self.distance](sample, point), own).std()
-            for own, point in enumerate(sample)
-            if len(sample) > 2
-        ]
-        return (float(np.mean(spreads)) if spreads else 0) or 1.0
+    def _spread_sample(self) -> NDArray[np.intp]:
+        return self._sample(_SPREAD_SAMPLE)
 
     def _sample(self, size: int) -> NDArray[np.intp]:
         rows = np.flatnonzero(self._present)

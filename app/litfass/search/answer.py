@@ -1,21 +1,22 @@
 """What a search returns. `to_json` is the document that the API and `litfass search --json` print."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from litfass.identify import Kind
 from litfass.store import Item
 
 Outline: TypeAlias = list[tuple[float, float]]
+Reason: TypeAlias = Literal["title", "catalogue", "lettering", "description", "picture", "colour"]
 
 
 @dataclass(frozen=True)
 class Result(Item):
-    distance: float | None = None
-    copies: int = 0  # How many other items this one stands for, when groups are folded.
+    """`distance` is null where nothing ranks by distance. `copies` counts the items folded into this one."""
 
-    def to_json(self) -> dict[str, Any]:
-        return {**super().to_json(), "distance": self.distance, "copies": self.copies}
+    distance: float | None = None
+    why: list[Reason] = field(default_factory=list)
+    copies: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,26 +31,62 @@ class Match(Item):
     item_outline: Outline
     homography: list[list[float]]  # Item -> query.
 
-    def to_json(self) -> dict[str, Any]:
-        own = ("kind", "example", "inliers", "agreement", "outline", "item_outline", "homography")
-        return {**super().to_json(), **{name: getattr(self, name) for name in own}}
+
+@dataclass(frozen=True)
+class Object:
+    """`region` can be sent back as the parameter of that name."""
+
+    label: str
+    score: float
+    region: str
+
+
+@dataclass(frozen=True)
+class YearCount:
+    year_from: int
+    year_to: int
+    count: int
+
+
+@dataclass(frozen=True)
+class ValueCount:
+    value: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Facets:
+    years: list[YearCount]
+    columns: dict[str, list[ValueCount]]
 
 
 @dataclass(frozen=True)
 class Answer:
+    """`identified` says whether the check for copies ran. `total` counts the items that pass the filters."""
+
     descriptor: str
+    identified: bool
+    matches: list[Match]
+    shared_parts: list[Match]
     results: list[Result]
     more: bool
-    identified: bool = False  # Whether the check ran, which is what gives an empty `matches` its meaning.
-    matches: list[Match] = field(default_factory=list)
-    shared_parts: list[Match] = field(default_factory=list)
+    total: int
+    facets: Facets | None
+    objects: list[Object] | None  # Empty: none was found, so the whole picture was used.
 
     def to_json(self) -> dict[str, Any]:
+        document: dict[str, Any] = _plain(self)
+        return document
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Item):
+        return value.to_json()
+    if isinstance(value, list):
+        return [_plain(member) for member in value]
+    if isinstance(value, dict) or hasattr(value, "__dataclass_fields__"):
         return {
-            "descriptor": self.descriptor,
-            "identified": self.identified,
-            "matches": [match.to_json() for match in self.matches],
-            "shared_parts": [match.to_json() for match in self.shared_parts],
-            "results": [result.to_json() for result in self.results],
-            "more": self.more,
+            name: _plain(member)
+            for name, member in (value if isinstance(value, dict) else vars(value)).items()
         }
+    return value

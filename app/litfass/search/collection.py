@@ -2,33 +2,44 @@
 
 import os
 import random
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from litfass.descriptors import aspect_of
-from litfass.errors import QueryError
+from litfass.descriptors import PALETTE, aspect_of, swatches
+from litfass.errors import NotFoundError, QueryError
 from litfass.images import ImageInput, read_picture
 from litfass.machine import cores
-from litfass.nearest import Term, rank
-from litfass.search.answer import Answer, Result
+from litfass.search.answer import Answer
+from litfass.search.atlas import has_map
 from litfass.search.example import Example
-from litfass.search.matching import can_identify, copy_groups, find_matches
+from litfass.search.matching import can_identify, copy_groups
+from litfass.search.pipeline import answer_query
 from litfass.search.query import MAX_EXAMPLES, Query
-from litfass.search.spaces import Models, choose_descriptors, descriptors_of, distance_of
-from litfass.store import KEYPOINTS, Item, PreviewSize, Snapshot, StoreReader, locate_store
+from litfass.search.spaces import Models, descriptors_of, distance_of, text_descriptor
+from litfass.segmentation import Segmenter, load_detector
+from litfass.store import Item, PreviewSize, Snapshot, StoreReader, locate_store
 from litfass.store.catalogue import FORMAT_VERSION
 
 
 class Collection:
     """Safe to share between threads. It follows the store as an indexer changes it."""
 
-    def __init__(self, store: str | os.PathLike[str] | None = None, *, threads: int | None = None) -> None:
+    def __init__(
+        self,
+        store: str | os.PathLike[str] | None = None,
+        *,
+        threads: int | None = None,
+        segmenter: str | Segmenter | None = "detr",
+    ) -> None:
         self.store = StoreReader(locate_store(store))
-        self.models = Models(threads or min(4, cores()))
+        if isinstance(segmenter, str):
+            name, load = segmenter, cache(load_detector)
+            segmenter = lambda pixels: load(name)(pixels)  # noqa: E731 - It loads on first use.
+        self.models = Models(threads or min(4, cores()), segmenter)
 
     def __len__(self) -> int:
         return self.store.snapshot().count
@@ -41,7 +52,7 @@ class Collection:
     def answer(self, query: Query, examples: Sequence[Example] = ()) -> Answer:
         if len(examples) > MAX_EXAMPLES:
             raise QueryError(f"a search can have at most {MAX_EXAMPLES} pictures")
-        return self.store.read(lambda snapshot: self._answer(snapshot, query, examples))
+        return self.store.read(lambda snapshot: answer_query(snapshot, self.models, query, examples))
 
     def item(self, item_id: str) -> Item:
         return self.store.read(lambda snapshot: snapshot.item(item_id))
@@ -67,8 +78,38 @@ class Collection:
 
         return self.store.read(read)
 
-    def can_identify(self) -> bool:
-        return can_identify(self.store.snapshot())
+    def items(self, item_ids: Iterable[str]) -> list[Item]:
+        """Those of these items that the collection still shows."""
+
+        def read(snapshot: Snapshot) -> list[Item]:
+            found = []
+            for item_id in dict.fromkeys(item_ids):
+                with suppress(NotFoundError):
+                    found.append(snapshot.item(item_id))
+            return found
+
+        return self.store.read(read)
+
+    def palette(self, item_id: str) -> list[tuple[str, float]]:
+        """An item's main colours, in hexadecimal, with their shares."""
+
+        def read(snapshot: Snapshot) -> list[tuple[str, float]]:
+            record = snapshot.matrices.get(PALETTE)
+            return swatches(snapshot.matrix(record)[snapshot.item(item_id).row]) if record else []
+
+        return self.store.read(read)
+
+    def offers(self) -> dict[str, bool]:
+        """What this store can do, beyond finding similar pictures."""
+        snapshot = self.store.snapshot()
+        return {
+            "identify": can_identify(snapshot),
+            "text": text_descriptor(snapshot) is not None,
+            "colour": PALETTE in snapshot.matrices,
+            "lettering": "lettering_read" in snapshot.state,
+            "duplicates": "copies_checked" in snapshot.state,
+            "map": has_map(snapshot),
+        }
 
     def descriptors(self) -> dict[str, str]:
         """Each searchable descriptor with what it compares: content, colour, texture or shape."""
@@ -95,8 +136,10 @@ class Collection:
                 for name, record in descriptors_of(snapshot).items()
             },
             "unfinished": [record.name for record in snapshot.unfinished],
-            "identify": KEYPOINTS in snapshot.matrices,
-            "duplicates_checked": "copies_checked" in snapshot.state,
+            "offers": self.offers(),
+            "withheld": int(np.count_nonzero(snapshot.current)) - snapshot.count,
+            "columns": snapshot.state.get("columns", []),
+            "publication": snapshot.state.get("publication", {}),
             "sources": list(snapshot.sources.values()),
             "store": str(snapshot.path),
             "format": FORMAT_VERSION,
@@ -107,51 +150,4 @@ class Collection:
         snapshot = self.store.snapshot()
         for record in list(descriptors_of(snapshot).values())[:1]:
             self.models.describer(snapshot, record).describe(np.zeros((8, 8, 3), np.uint8))
-
-    def _answer(self, snapshot: Snapshot, query: Query, examples: Sequence[Example]) -> Answer:
-        items = [snapshot.item(item_id) for item_id in dict.fromkeys(query.item)]
-        if not examples and not items:
-            raise QueryError("there is nothing to search with: give a picture or an item")
-        allowed = snapshot.visible.copy()
-        allowed[[item.row for item in items]] = False
-        chosen = choose_descriptors(snapshot, query.descriptor)
-        terms = [
-            self.models.term(snapshot, record, weight, [*examples, *items], query.centre)
-            for record, weight in chosen
-        ]
-        results, more = _page(snapshot, query, terms, allowed)
-        answer = Answer(query.descriptor or chosen[0][0].name, results, more)
-        if query.identify and can_identify(snapshot):
-            matches, shared = find_matches(
-                snapshot, [*(example.picture for example in examples), *items], allowed
-            )
-            answer = replace(answer, identified=True, matches=matches, shared_parts=shared)
-        return answer
-
-
-def _page(
-    snapshot: Snapshot, query: Query, terms: Sequence[Term], allowed: NDArray[np.bool_]
-) -> tuple[list[Result], bool]:
-    end = query.offset + query.top
-    groups = copy_groups(snapshot) if query.fold else {}
-    count = end + 1
-    while True:
-        ranking = rank(terms, allowed, count, rerank=query.rerank)
-        # Each group stands where its best member does.
-        best: dict[int, tuple[int, float]] = {}
-        for row, distance in zip(ranking.rows.tolist(), ranking.distances.tolist(), strict=True):
-            best.setdefault(groups[row][0] if row in groups else row, (row, distance))
-        if len(best) > end or len(ranking.rows) < count:
-            break
-        count *= 4
-    page = dict(list(best.values())[query.offset : end])
-    results = [
-        Result(**vars(item), distance=_rounded(page[item.row]), copies=len(groups.get(item.row, [0])) - 1)
-        for item in snapshot.items(page)
-    ]
-    return results, len(best) > end
-
-
-def _rounded(distance: float) -> float:
-    """Float32 noise would otherwise show an identical picture at a distance of -0.0000001."""
-    return 0.0 if abs(distance) < 2e-6 else round(distance, 6)
+        snapshot.cards()

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from litfass.identify import Finder, Finding, Segment
-from litfass.images import Picture
 from litfass.search.answer import Match, Outline
+from litfass.search.example import Example
 from litfass.store import KEYPOINTS, Item, Snapshot
 
 _MAX_SHARED_PARTS = 6
@@ -21,15 +21,15 @@ def can_identify(snapshot: Snapshot) -> bool:
 
 
 def find_matches(
-    snapshot: Snapshot, subjects: Sequence[Picture | Item], allowed: NDArray[np.bool_]
+    snapshot: Snapshot, pieces: Sequence[tuple[int, Example | Item]], allowed: NDArray[np.bool_]
 ) -> tuple[list[Match], list[Match]]:
     """The verified copies of each subject, and the items that only share a part with it."""
     finder = snapshot.derive(Finder, lambda: _finder(snapshot))
     matches: list[Match] = []
     shared: list[Match] = []
-    for number, subject in enumerate(subjects[:_MAX_IDENTIFIED_PICTURES]):
-        if isinstance(subject, Picture):
-            findings = finder.identify(subject.pixels, allowed)
+    for number, subject in pieces[:_MAX_IDENTIFIED_PICTURES]:
+        if isinstance(subject, Example):
+            findings = finder.identify(subject.picture.pixels, allowed)
         else:
             findings = finder.copies_of(subject.row, allowed)
         for finding, item in zip(findings, snapshot.items(found.row for found in findings), strict=True):
@@ -43,14 +43,16 @@ def _finder(snapshot: Snapshot) -> Finder:
     return Finder(snapshot.matrix(record), segments, partial(snapshot.preview, size="thumbnail"))
 
 
-def _match(finding: Finding, item: Item, subject: Picture | Item, number: int) -> Match:
-    query_side, item_side = max(subject.width, subject.height), max(item.width, item.height)
-    homography = (
-        np.diag([query_side, query_side, 1]) @ finding.alignment.homography / (item_side, item_side, 1)
+def _match(finding: Finding, item: Item, subject: Example | Item, number: int) -> Match:
+    sized, (left, top) = (
+        (subject.picture, subject.corner) if isinstance(subject, Example) else (subject, (0, 0))
     )
+    query_side, item_side = max(sized.width, sized.height), max(item.width, item.height)
+    to_query = np.array([(query_side, 0, left), (0, query_side, top), (0, 0, 1)])
+    homography = to_query @ finding.alignment.homography / (item_side, item_side, 1)
 
-    def in_pixels(outline: NDArray[np.float32], side: int) -> Outline:
-        return [(max(0.0, round(x * side, 1)), max(0.0, round(y * side, 1))) for x, y in outline.tolist()]
+    def in_pixels(outline: NDArray[np.float32]) -> Outline:
+        return [(max(0.0, round(x, 1)), max(0.0, round(y, 1))) for x, y in outline.tolist()]
 
     return Match(
         **asdict(item),
@@ -58,8 +60,8 @@ def _match(finding: Finding, item: Item, subject: Picture | Item, number: int) -
         example=number,
         inliers=finding.alignment.inliers,
         agreement=round(finding.agreement.share, 3),
-        outline=in_pixels(finding.query_outline, query_side),
-        item_outline=in_pixels(finding.item_outline, item_side),
+        outline=in_pixels(finding.query_outline * query_side + (left, top)),
+        item_outline=in_pixels(finding.item_outline * item_side),
         homography=[[float(f"{value:.7g}") for value in row] for row in homography],
     )
 

@@ -1,22 +1,25 @@
 """A snapshot's descriptors as spaces to rank in, and the models that put pictures into them."""
 
 import threading
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, cast
 
-import numpy as np
 from numpy.typing import NDArray
 
 from litfass.descriptors import Describer, load_describer, parse_blend
+from litfass.descriptors.text import TextEncoder
 from litfass.errors import QueryError, StoreError
-from litfass.nearest import Space, Term, as_stored
+from litfass.nearest import Space, as_stored
 from litfass.search.example import Example
-from litfass.store import KEYPOINTS, Item, MatrixRecord, Snapshot
+from litfass.segmentation import Segmenter
+from litfass.store import KEYPOINTS, MAP, MatrixRecord, Snapshot
+
+T = TypeVar("T")
 
 
 def descriptors_of(snapshot: Snapshot) -> dict[str, MatrixRecord]:
     """The searchable descriptors. The first is the default."""
-    return {name: record for name, record in snapshot.matrices.items() if name != KEYPOINTS}
+    return {name: record for name, record in snapshot.matrices.items() if name not in (KEYPOINTS, MAP)}
 
 
 def choose_descriptors(snapshot: Snapshot, text: str) -> list[tuple[MatrixRecord, float]]:
@@ -42,42 +45,45 @@ def space_of(snapshot: Snapshot, record: MatrixRecord, centre: bool) -> Space:
     )
 
 
+def text_descriptor(snapshot: Snapshot) -> MatrixRecord | None:
+    """The descriptor whose space words can be put into."""
+    return next(
+        (
+            record
+            for record in snapshot.matrices.values()
+            if record.recipe.get("text") and distance_of(record) == "cosine"
+        ),
+        None,
+    )
+
+
 class Models:
     """Loaded on first use, and kept while the store changes around them."""
 
-    def __init__(self, threads: int) -> None:
-        self._threads = threads
-        self._describers: dict[str, Describer] = {}
-        self._loading = threading.Lock()
+    def __init__(self, threads: int, segmenter: Segmenter | None) -> None:
+        self.segmenter, self._threads = segmenter, threads
+        self._loaded: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.Lock] = {}
+
+    def _once(self, key: Hashable, load: Callable[[], T]) -> T:
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._loaded:
+                self._loaded[key] = load()
+            return cast(T, self._loaded[key])
 
     def describer(self, snapshot: Snapshot, record: MatrixRecord) -> Describer:
-        if record.fingerprint not in self._describers:
-            with self._loading:
-                if record.fingerprint not in self._describers:
-                    model_folder = snapshot.path / record.model_folder
-                    self._describers[record.fingerprint] = load_describer(
-                        record.recipe, model_folder, threads=self._threads
-                    )
-        return self._describers[record.fingerprint]
+        folder = snapshot.path / record.model_folder
+        return self._once(
+            record.fingerprint, lambda: load_describer(record.recipe, folder, threads=self._threads)
+        )
+
+    def text_encoder(self, snapshot: Snapshot, record: MatrixRecord) -> TextEncoder:
+        folder = snapshot.path / record.model_folder
+        return self._once((record.fingerprint, "text"), lambda: TextEncoder(folder, self._threads))
 
     def vector(self, snapshot: Snapshot, record: MatrixRecord, example: Example) -> NDArray[Any]:
         known = example.vectors.get(record.fingerprint)
         if known is None or known.shape != (record.length,):
-            described = self.describer(snapshot, record).describe(example.picture.pixels)
+            described = self.describer(snapshot, record).describe(example.picture.pixels, example.mask)
             known = example.vectors[record.fingerprint] = as_stored(described, distance_of(record))
-        return known.astype(record.dtype)
-
-    def term(
-        self,
-        snapshot: Snapshot,
-        record: MatrixRecord,
-        weight: float,
-        like: Sequence[Example | Item],
-        centre: bool,
-    ) -> Term:
-        space = space_of(snapshot, record, centre)
-        vectors = [
-            space.matrix[subject.row] if isinstance(subject, Item) else self.vector(snapshot, record, subject)
-            for subject in like
-        ]
-        return Term(space, space.place(np.stack(vectors)), weight=weight)
+        return known

@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 
-from litfass.errors import StoreError
+from litfass.errors import DescriptorError, StoreError
 from litfass.images import Pixels
 from litfass.segmentation.detectors import load_detector
 from litfass.segmentation.objects import FoundObject
@@ -44,6 +44,8 @@ class BackgroundDetector:
             self._pool = self._pool or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start)
             try:
                 return self._pool.submit(_find, self._spec, pixels).result()
+            except DescriptorError as error:  # The operator's to fix, and it may name a path.
+                raise StoreError(str(error)) from error
             except BrokenProcessPool as error:
                 self._pool = None
                 raise StoreError("the object detector's process has died") from error

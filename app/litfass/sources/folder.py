@@ -9,8 +9,9 @@ from pathlib import Path
 import xxhash
 
 from litfass.errors import ImageError
+from litfass.images import Picture, read_picture
 
-_PICTURE_EXTENSIONS = frozenset(
+PICTURE_EXTENSIONS = frozenset(
     b"jpg jpeg jpe jfif mpo png apng tif tiff ptif ptiff btf tf8 svs jp2 j2k j2c jpc jpf jpx "
     b"webp avif heic heif hif gif bmp".split()
 )
@@ -37,6 +38,7 @@ class Listing:
     files: dict[bytes, tuple[int, int]] = field(default_factory=dict)  # path -> (size, mtime_ns)
     failures: dict[bytes, str] = field(default_factory=dict)
     unseen: set[bytes] = field(default_factory=set)  # What lay here before may well still exist.
+    descriptions: dict[bytes, dict[str, str]] = field(default_factory=dict)
     other_files: int = 0
 
     def hides(self, path: bytes) -> bool:
@@ -80,7 +82,7 @@ def _note_entry(listing: Listing, entry: os.DirEntry[bytes], path: bytes) -> boo
     name = entry.name.lower()
     if name.startswith(b"._") or name in _LITTER_FILES:
         return False
-    is_picture = name.rpartition(b".")[2] in _PICTURE_EXTENSIONS
+    is_picture = name.rpartition(b".")[2] in PICTURE_EXTENSIONS
     try:
         status = entry.stat()
     except OSError as error:
@@ -107,7 +109,7 @@ def join(folder: str, path: bytes) -> Path:
     return Path(folder, os.fsdecode(path))
 
 
-def file_digest(path: Path) -> bytes:
+def _file_digest(path: Path) -> bytes:
     digest = xxhash.xxh3_128()
     try:
         with path.open("rb", buffering=0) as file:
@@ -116,3 +118,24 @@ def file_digest(path: Path) -> bytes:
     except OSError as error:
         raise ImageError(f"the file can't be read: {error.strerror}") from error
     return digest.digest()
+
+
+@dataclass(frozen=True)
+class FolderSource:
+    location: str
+
+    def walk(self) -> Listing:
+        return list_folder(self.location)
+
+    def digest(self, path: bytes) -> bytes | None:
+        try:
+            return _file_digest(join(self.location, path))
+        except ImageError:
+            return None  # Reading it will report the cause.
+
+    def read(self, path: bytes) -> tuple[bytes, Picture]:
+        file = join(self.location, path)
+        return _file_digest(file), read_picture(file)
+
+    def finish(self) -> None:
+        """A walk leaves nothing behind."""

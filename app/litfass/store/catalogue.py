@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,8 @@ from litfass.errors import StoreError
 
 FORMAT_VERSION = 1
 CATALOGUE_FILE = "catalogue.sqlite"
-KEYPOINTS = "keypoints"  # The name of the one matrix that isn't a descriptor's.
+# The names of the two matrices that aren't a descriptor's.
+KEYPOINTS, MAP = "keypoints", "map"
 _BUSY_SECONDS = 60
 
 # A row's pixels never change: a changed file gets a new row under the same id, and the old row is
@@ -38,6 +39,16 @@ CREATE TABLE matrices (
     fingerprint TEXT PRIMARY KEY, name TEXT NOT NULL, recipe TEXT NOT NULL,
     dtype TEXT NOT NULL, length INTEGER NOT NULL, rows INTEGER NOT NULL, position INTEGER NOT NULL
 );
+CREATE TABLE checksums (fingerprint TEXT, stop INTEGER, checksum BLOB, PRIMARY KEY (fingerprint, stop)) WITHOUT ROWID;
+CREATE TABLE descriptions (id TEXT PRIMARY KEY, harvested TEXT, own TEXT);
+CREATE TABLE waiting_entries (origin BLOB NOT NULL, entry TEXT NOT NULL);
+CREATE TABLE cards (
+    row INTEGER PRIMARY KEY, first_year INTEGER NOT NULL, last_year INTEGER NOT NULL,
+    facets TEXT NOT NULL, withheld INTEGER NOT NULL, generation INTEGER NOT NULL, metadata TEXT NOT NULL
+);
+CREATE INDEX cards_by_generation ON cards (generation);
+CREATE INDEX withheld_cards ON cards (row) WHERE withheld;
+CREATE VIRTUAL TABLE words USING fts5 (title, record, ends, lettering, tokenize = ascii, columnsize = 0);
 CREATE TABLE copies (row INTEGER, other INTEGER, PRIMARY KEY (row, other)) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -55,14 +66,12 @@ class Item:
     height: int
     metadata: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def title(self) -> str:
+        return self.metadata.get("title") or PurePosixPath(self.path).stem
+
     def to_json(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "path": self.path,
-            "width": self.width,
-            "height": self.height,
-            "metadata": self.metadata,
-        }
+        return {name: value for name, value in vars(self).items() if name != "row"}
 
 
 @dataclass(frozen=True)
@@ -80,6 +89,10 @@ class MatrixRecord:
     def file(self) -> str:
         stem = "".join(letter if letter.isalnum() else "-" for letter in self.name)[:60]
         return f"matrices/{stem}.{self.fingerprint}.npy"
+
+    @property
+    def row_bytes(self) -> int:
+        return self.length * np.dtype(self.dtype).itemsize
 
     @property
     def model_folder(self) -> str:
@@ -169,3 +182,7 @@ def current_rows(connection: sqlite3.Connection, rows: int) -> NDArray[np.bool_]
     current = np.ones(rows, bool)
     current[[row for (row,) in connection.execute("SELECT row FROM items WHERE retired")]] = False
     return current
+
+
+def withheld_rows(connection: sqlite3.Connection) -> list[int]:
+    return [row for (row,) in connection.execute("SELECT row FROM cards WHERE withheld")]

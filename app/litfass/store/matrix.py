@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from litfass.errors import StoreError
 from litfass.store.catalogue import MatrixRecord
 
 
-def _header(record: MatrixRecord, rows: int) -> bytes:
+def header(record: MatrixRecord, rows: int) -> bytes:
     """NumPy pads the header so that its length doesn't depend on the number of rows."""
     buffer = io.BytesIO()
     np.lib.format.write_array_header_1_0(
@@ -22,7 +23,7 @@ def _header(record: MatrixRecord, rows: int) -> bytes:
 
 
 def _end(record: MatrixRecord) -> int:
-    return len(_header(record, 0)) + record.rows * record.length * np.dtype(record.dtype).itemsize
+    return len(header(record, 0)) + record.rows * record.row_bytes
 
 
 def _check_whole(file: Path, record: MatrixRecord) -> None:
@@ -36,26 +37,27 @@ def map_matrix(store: Path, record: MatrixRecord) -> NDArray[Any]:
     if record.rows == 0:
         return np.empty(shape, record.dtype)
     _check_whole(store / record.file, record)
-    return np.asarray(np.memmap(store / record.file, record.dtype, "r", len(_header(record, 0)), shape))
+    return np.asarray(np.memmap(store / record.file, record.dtype, "r", len(header(record, 0)), shape))
 
 
-def append_rows(store: Path, record: MatrixRecord, rows: NDArray[Any]) -> None:
-    """Write after the committed rows, over whatever a crash left there, and sync.
+def append_rows(store: Path, record: MatrixRecord, rows: NDArray[Any]) -> bytes:
+    """Write after the committed rows, over whatever a crash left there, and sync. Returns their checksum.
 
     The header never claims more than the file holds, so `np.load` works at every moment.
     """
     path = store / record.file
     if record.rows == 0:
-        write_atomically(path, _header(record, 0))
+        write_atomically(path, header(record, 0))
     _check_whole(path, record)
     with path.open("r+b") as file:
         file.seek(_end(record))
-        file.write(np.ascontiguousarray(rows, record.dtype).tobytes())
+        file.write(content := np.ascontiguousarray(rows, record.dtype).tobytes())
         end = file.tell()
         file.seek(0)
-        file.write(_header(record, record.rows + len(rows)))
+        file.write(header(record, record.rows + len(rows)))
         file.truncate(end)
         os.fsync(file.fileno())
+    return xxhash.xxh3_64_digest(content)
 
 
 def discard_uncommitted(store: Path, record: MatrixRecord) -> None:
@@ -73,11 +75,6 @@ def write_atomically(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
     partial.replace(path)
     sync(path.parent)
-
-
-def sync_folder(folder: Path) -> None:
-    for path in (*folder.iterdir(), folder, folder.parent):
-        sync(path)
 
 
 def sync(path: Path) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+import xxhash
+
 from litfass.errors import StoreError
 from litfass.images import Picture, encode_jpeg, fit
 from litfass.store.catalogue import connect, transaction
@@ -20,11 +22,13 @@ def render_previews(picture: Picture) -> tuple[bytes, bytes]:
 
 
 def open_previews(store: Path, *, create: bool = False) -> sqlite3.Connection:
+    if not create and not (store / PREVIEWS_FILE).exists():
+        raise StoreError(f"the previews in {store} are missing: run `litfass verify`")
     connection = connect(store / PREVIEWS_FILE, create=create)
     if create:
         connection.execute("PRAGMA page_size = 16384")
         connection.execute(
-            "CREATE TABLE IF NOT EXISTS previews (row INTEGER PRIMARY KEY, thumbnail BLOB, preview BLOB)"
+            "CREATE TABLE IF NOT EXISTS previews (row INTEGER PRIMARY KEY, checksum BLOB, thumbnail BLOB, preview BLOB)"
         )
     return connection
 
@@ -39,7 +43,15 @@ def read_preview(connection: sqlite3.Connection, row: int, size: PreviewSize) ->
 
 def write_previews(connection: sqlite3.Connection, previews: Iterable[tuple[int, bytes, bytes]]) -> None:
     with transaction(connection):
-        connection.executemany("INSERT OR REPLACE INTO previews VALUES (?, ?, ?)", previews)
+        connection.executemany(
+            "INSERT OR REPLACE INTO previews VALUES (?, ?, ?, ?)",
+            ((row, xxhash.xxh3_64_digest(small + large), small, large) for row, small, large in previews),
+        )
+
+
+def are_intact(connection: sqlite3.Connection, row: int) -> bool:
+    found = connection.execute("SELECT checksum, thumbnail, preview FROM previews WHERE row = ?", (row,))
+    return any(checksum == xxhash.xxh3_64_digest(small + large) for checksum, small, large in found.fetchall())
 
 
 def delete_previews(connection: sqlite3.Connection, rows: Iterable[int]) -> None:

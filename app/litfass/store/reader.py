@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from litfass.errors import NotFoundError, StoreError
 from litfass.store import catalogue, matrix, previews
+from litfass.store.card_index import CardIndex
 from litfass.store.catalogue import Item, MatrixRecord
 
 T = TypeVar("T")
@@ -32,6 +33,7 @@ class _Connections:
         self.previews = previews.open_previews(store)
         self.lock = threading.RLock()
         self.owner = _owner(store)
+        self.cards = CardIndex()
 
 
 def _owner(store: Path) -> tuple[int, int]:
@@ -54,7 +56,9 @@ class Snapshot:
             self.state = catalogue.read_state(db)
             self.sources = catalogue.read_sources(db)
             records = catalogue.read_matrices(db)
-            self.visible = catalogue.current_rows(db, self.state["rows"])
+            self.current = catalogue.current_rows(db, self.state["rows"])
+            self.visible = self.current.copy()
+            self.visible[catalogue.withheld_rows(db)] = False
         self.generation: int = self.state["generation"]
         self.rows: int = self.state["rows"]
         self.matrices = {record.name: record for record in records if record.rows == self.rows}
@@ -86,13 +90,37 @@ class Snapshot:
     def items(self, rows: Iterable[int]) -> list[Item]:
         with self.database() as db:
             found = db.execute(
-                "SELECT generation, row, items.id, items.path, width, height FROM json_each(?) "
-                "JOIN items ON row = value ORDER BY key",
+                "SELECT max(items.generation, cards.generation), items.row, items.id, items.path, width, height, metadata "
+                "FROM json_each(?) JOIN items ON items.row = value JOIN cards ON cards.row = value ORDER BY key",
                 (json.dumps([int(row) for row in rows]),),
             ).fetchall()
         if any(generation > self.generation for generation, *_ in found):
             raise _OutdatedError
-        return [Item(row, id_, catalogue.printable(path), *size) for _, row, id_, path, *size in found]
+        return [
+            Item(row, item_id, catalogue.printable(path), width, height, json.loads(metadata))
+            for _, row, item_id, path, width, height, metadata in found
+        ]
+
+    def cards(self) -> CardIndex:
+        def update() -> CardIndex:
+            with self.database() as db:
+                known = self._connections.cards
+                if known.generation > self.generation:
+                    raise _OutdatedError
+                self._connections.cards = known.updated(db, self.generation, self.rows)
+                return self._connections.cards
+
+        return self.derive(CardIndex, update)
+
+    def rows_with_words(self, expression: str) -> NDArray[np.bool_]:
+        """One string of row numbers crosses from SQLite several times faster than a tuple for each."""
+        with self.database() as db:
+            (listed,) = db.execute(
+                "SELECT group_concat(rowid) FROM words WHERE words MATCH ?", (expression,)
+            ).fetchone()
+        rows, found = np.fromstring(listed or "", np.intp, sep=","), np.zeros(self.rows, bool)
+        found[rows[rows < self.rows]] = True
+        return found
 
     def item(self, item_id: str) -> Item:
         with self.database() as db:

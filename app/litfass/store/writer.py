@@ -9,10 +9,10 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import filelock
 import numpy as np
@@ -21,7 +21,10 @@ from numpy.typing import NDArray
 
 from litfass.errors import StoreError
 from litfass.store import catalogue, matrix, previews
+from litfass.store.cards import write_cards
 from litfass.store.catalogue import IndexPart, MatrixRecord
+from litfass.store.checksums import seal
+from litfass.store.descriptions import Fields, Layer, write_descriptions
 
 _LOCK_FILE = "writer.lock"
 _FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -44,6 +47,7 @@ class NewItem:
     height: int
     previews: tuple[bytes, bytes]
     replaces: int | None = None  # The row of the file's earlier content, whose id this item inherits.
+    description: Mapping[Layer, Fields] = field(default_factory=dict)
 
 
 class StoreWriter:
@@ -56,12 +60,14 @@ class StoreWriter:
 
     @classmethod
     @contextmanager
-    def open(cls, path: Path) -> Iterator["StoreWriter"]:
+    def open(cls, path: Path, previews_sound: Callable[[Path], bool] = bool) -> Iterator["StoreWriter"]:
         """Take the store's lock, creating the store if need be, and clear up after any crash."""
         try:
             with ExitStack() as stack:
                 path.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(filelock.FileLock(path / _LOCK_FILE, blocking=False))
+                if (file := path / previews.PREVIEWS_FILE).exists() and not previews_sound(file):
+                    file.replace(file.with_suffix(".damaged"))
                 blobs = previews.open_previews(path, create=True)
                 stack.callback(blobs.close)
                 connection = catalogue.open_catalogue(path, create=True)
@@ -71,7 +77,9 @@ class StoreWriter:
                 yield writer
         except filelock.Timeout:
             raise StoreError(f"another indexer is writing to {path}: wait until it has finished") from None
-        except (OSError, sqlite3.OperationalError) as error:
+        except (OSError, sqlite3.DatabaseError) as error:
+            if type(error) is sqlite3.DatabaseError:
+                raise StoreError(f"the store at {path} is damaged ({error}): run `litfass verify`") from error
             full = getattr(error, "errno", None) in _FULL_DISK or "disk is full" in str(error)
             raise StoreError(
                 f"the store at {path} can't be written: {'the disk is full' if full else error}. "
@@ -135,6 +143,28 @@ class StoreWriter:
         with self._previews_lock:
             return previews.read_preview(self._previews, row, size)
 
+    def has_intact_previews(self, row: int) -> bool:
+        return previews.are_intact(self._previews, row)
+
+    def put_previews(self, rendered: Sequence[tuple[int, bytes, bytes]]) -> None:
+        if rendered:
+            with self._previews_lock:
+                previews.write_previews(self._previews, rendered)
+
+    def checksums(self, record: MatrixRecord) -> list[tuple[int, bytes]]:
+        return self._db.execute("SELECT stop, checksum FROM checksums WHERE fingerprint = ? ORDER BY stop", (record.fingerprint,)).fetchall()
+
+    def shorten(self, record: MatrixRecord, rows: int) -> MatrixRecord:
+        """Give up a matrix's later rows. The file is replaced, not cut: a server may have it mapped."""
+        self.drop_index_parts(record, rows)
+        with self.change() as db:
+            db.execute("UPDATE matrices SET rows = ? WHERE fingerprint = ?", (rows, record.fingerprint))
+            db.execute("DELETE FROM checksums WHERE stop > ? AND fingerprint = ?", (rows, record.fingerprint))
+        if rows:
+            shutil.copyfile(self.path / record.file, copy := self.path / f"{record.file}.partial")
+            copy.replace(self.path / record.file)
+        return replace(record, rows=rows)
+
     def matrices(self) -> list[MatrixRecord]:
         return catalogue.read_matrices(self._db)
 
@@ -153,12 +183,13 @@ class StoreWriter:
             )
 
     def put_model(self, record: MatrixRecord, model: Path) -> None:
-        matrix.sync_folder(shutil.copytree(model, self.path / record.model_folder, dirs_exist_ok=True))
+        seal(shutil.copytree(model, self.path / record.model_folder, dirs_exist_ok=True))
 
     def drop_matrix(self, record: MatrixRecord) -> None:
         indexes = {key: parts for key, parts in self.state["indexes"].items() if key != record.fingerprint}
         with self.change(indexes=indexes) as db:
-            db.execute("DELETE FROM matrices WHERE fingerprint = ?", (record.fingerprint,))
+            for table in ("matrices", "checksums"):
+                db.execute(f"DELETE FROM {table} WHERE fingerprint = ?", (record.fingerprint,))
         self._tidy()
 
     def index_parts(self, record: MatrixRecord) -> list[IndexPart]:
@@ -172,21 +203,23 @@ class StoreWriter:
         folder = self.path / part.folder
         folder.mkdir(parents=True)
         build(folder)
-        matrix.sync_folder(folder)
-        kept = [old for old in self.index_parts(record) if old.stop <= start]
-        parts = [entry._asdict() for entry in (*kept, part)]
+        seal(folder)
+        self.drop_index_parts(record, start, part)
+
+    def drop_index_parts(self, record: MatrixRecord, start: int, *instead: IndexPart) -> None:
+        parts = [part._asdict() for part in (*(old for old in self.index_parts(record) if old.stop <= start), *instead)]
         self.remember(indexes={**self.state["indexes"], record.fingerprint: parts})
         self._tidy()
 
     def append(self, items: Sequence[NewItem], vectors: Mapping[str, NDArray[Any]]) -> None:
         """Add items, and rows to the matrices with these fingerprints. No items: matrices catch up."""
-        for record in self.matrices():
-            if record.fingerprint in vectors:
-                matrix.append_rows(self.path, record, vectors[record.fingerprint])
+        written = [
+            (record.fingerprint, record.rows + len(rows), matrix.append_rows(self.path, record, rows))
+            for record in self.matrices()
+            if (rows := vectors.get(record.fingerprint)) is not None
+        ]
         numbered = list(enumerate(items, self.rows))
-        if items:
-            with self._previews_lock:
-                previews.write_previews(self._previews, ((row, *item.previews) for row, item in numbered))
+        self.put_previews([(row, *item.previews) for row, item in numbered])
         replaced = [item.replaces for item in items if item.replaces is not None]
         with self.change(rows=self.rows + len(items)) as db:
             self._mark_retired(replaced)
@@ -195,10 +228,15 @@ class StoreWriter:
                     "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
                     (row, self._choose_id(item), *item.file, item.width, item.height, self._next_generation),
                 )
-            db.executemany(
-                "UPDATE matrices SET rows = rows + ? WHERE fingerprint = ?",
-                [(len(rows), fingerprint) for fingerprint, rows in vectors.items()],
-            )
+            for layer in get_args(Layer):
+                write_descriptions(
+                    db,
+                    {row: item.description[layer] for row, item in numbered if layer in item.description},
+                    layer,
+                )
+            write_cards(db, self.state, range(self.rows, self.rows + len(items)), self._next_generation)
+            db.executemany("UPDATE matrices SET rows = ?2 WHERE fingerprint = ?1", [one[:2] for one in written])
+            db.executemany("INSERT INTO checksums VALUES (?, ?, ?)", written)
         self._delete_previews(replaced)
 
     def relocate(self, files: Mapping[int, FileState], displaced: Sequence[int] = ()) -> None:
@@ -210,8 +248,38 @@ class StoreWriter:
                     "WHERE row = ?",
                     ((*file, self._next_generation, row) for row, file in files.items()),
                 )
+                write_cards(db, self.state, files, self._next_generation)
                 self._mark_retired(displaced)
             self._delete_previews(displaced)
+
+    def describe(
+        self,
+        described: Mapping[int, Fields],
+        layer: Layer = "own",
+        waiting: tuple[str, Sequence[object]] | None = None,
+        **state: Any,
+    ) -> None:
+        """`waiting` replaces a table's entries that have no item yet."""
+        with self.change(**state) as db:
+            write_cards(db, self.state, write_descriptions(db, described, layer), self._next_generation)
+            if waiting:
+                origin = os.fsencode(waiting[0])
+                db.execute("DELETE FROM waiting_entries WHERE origin = ?", (origin,))
+                db.executemany(
+                    "INSERT INTO waiting_entries VALUES (?, ?)",
+                    ((origin, json.dumps(entry)) for entry in waiting[1]),
+                )
+
+    def waiting_entries(self, table: str) -> list[Any]:
+        found = self._db.execute("SELECT entry FROM waiting_entries WHERE origin = ?", (os.fsencode(table),))
+        return [json.loads(entry) for (entry,) in found]
+
+    def republish(self, publication: Mapping[str, Any]) -> None:
+        with self.change(publication=publication) as db:
+            write_cards(db, {"publication": publication}, range(self.rows), self._next_generation)
+
+    def count_withheld(self) -> int:
+        return len(np.flatnonzero(self.current_rows()[catalogue.withheld_rows(self._db)]))
 
     def retire(self, rows: Sequence[int]) -> None:
         if rows:

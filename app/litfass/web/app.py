@@ -3,13 +3,13 @@
 from typing import Any
 
 import jinja2
-from flask import Flask, Response
-from flask_babel import Babel
+from flask import Flask, Response, request
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from litfass.assets import asset_folder
 from litfass.search import Collection
-from litfass.web import api, failures, media, pages, presenting
+from litfass.segmentation.background import BackgroundDetector
+from litfass.web import api, downloads, failures, language, media, monitoring, pages, presenting
 from litfass.web.admission import Admission
 from litfass.web.context import Site
 from litfass.web.settings import Settings
@@ -34,17 +34,25 @@ def create_app(**given: Any) -> Flask:
     app.config.update(MAX_CONTENT_LENGTH=limit, MAX_FORM_MEMORY_SIZE=limit)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": jinja2.StrictUndefined}
-    collection = Collection(settings.store, threads=settings.threads)
+    detector = None if settings.segmenter == "none" else BackgroundDetector(settings.segmenter)
+    collection = Collection(settings.store, threads=settings.threads, segmenter=detector)
     app.extensions["litfass"] = Site(settings, collection, Admission(settings.threads))
-    Babel(app)
+    monitoring.register(app)
+    language.register(app)
     presenting.register(app, settings)
     failures.register(app)
-    for blueprint in (pages.blueprint, api.blueprint, media.blueprint):
+    for blueprint in (pages.blueprint, api.blueprint, downloads.blueprint, media.blueprint):
         app.register_blueprint(blueprint)
+
+    origins = {origin.strip().rstrip("/") for origin in settings.cors_origins.split(",")} - {""}
 
     @app.after_request
     def secure(response: Response) -> Response:
         response.headers.update(_SECURITY_HEADERS)
+        if origins and request.blueprint in ("api", "media", "downloads"):
+            response.vary.add("Origin")
+            if origins & {"*", request.origin}:
+                response.access_control_allow_origin = "*" if "*" in origins else request.origin
         return response
 
     if prefix := settings.url_prefix.rstrip("/"):

@@ -20,7 +20,7 @@ def _own_error(error: LitfassError) -> Response:
     if error.code in _STATUS:
         return _respond(_STATUS[error.code], error.code, str(error))
     current_app.logger.error("%s", error)  # It may name a path on the server, so only the log has it.
-    return _respond(503, error.code, "the collection can't be read at the moment")
+    return _respond(503, error.code, "the server can't do this at the moment: its log has the cause")
 
 
 def _http_error(error: HTTPException) -> Response:

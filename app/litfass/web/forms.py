@@ -3,7 +3,7 @@
 import base64
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, get_origin
 
@@ -17,17 +17,17 @@ from litfass.search.query import MAX_EXAMPLES
 from litfass.web.context import site
 
 _REPEATABLE = {name for name, field in Query.model_fields.items() if get_origin(field.annotation) is list}
-_SLOW_UPLOAD_BYTES = 12_000_000
+_SLOW_UPLOAD_BYTES, _MANY_PICTURES = 12_000_000, 6
 
 
-def read_fields() -> dict[str, Any]:
+def read_fields(pairs: Iterable[tuple[str, str]] | None = None) -> dict[str, Any]:
     """The query's fields as they were sent. An empty form control means the default."""
     fields: dict[str, Any] = {}
-    for name in Query.model_fields:
-        if values := [value for value in request.values.getlist(name) if value.strip()]:
-            fields[name] = (
-                values if name in _REPEATABLE else "+".join(values) if name == "descriptor" else values[-1]
-            )
+    for name, value in request.values.items(multi=True) if pairs is None else pairs:
+        if name in _REPEATABLE and value.strip():
+            fields.setdefault(name, []).append(value)
+        elif name in Query.model_fields and value.strip():
+            fields[name] = f"{fields[name]}+{value}" if name == "descriptor" and name in fields else value
     return fields
 
 
@@ -41,11 +41,15 @@ def to_fields(query: Query) -> list[tuple[str, str]]:
     return pairs
 
 
-def turn() -> AbstractContextManager[None]:
+def turn(query: Query) -> AbstractContextManager[None]:
     """Queue only once the whole request is here: a slow client must not hold a place meanwhile."""
     size = sum(upload.stream.seek(0, io.SEEK_END) for upload in request.files.getlist("image"))
     admission = site().admission
-    return (admission.slow if size > _SLOW_UPLOAD_BYTES else admission.search).turn()
+    pictures = len(request.files.getlist("image")) + len(query.region)
+    slow = (
+        size > _SLOW_UPLOAD_BYTES or pictures > _MANY_PICTURES or query.objects or "sift" in query.descriptor
+    )
+    return (admission.slow if slow else admission.search).turn()
 
 
 def read_examples() -> list[Example]:

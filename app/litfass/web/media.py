@@ -1,6 +1,6 @@
 """Derived pictures, by id. No request can reach an original file."""
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, abort, request, send_file
 
 from litfass.store import PreviewSize
 from litfass.web.context import site
@@ -18,3 +18,19 @@ def picture(item_id: str, size: PreviewSize) -> Response:
     response.add_etag()
     response.make_conditional(request)
     return response
+
+
+@blueprint.get("/theme.css")
+def theme() -> Response:
+    """A stylesheet, because the content security policy allows no inline style."""
+    return Response(
+        f":root {{ --brand: #{site().settings.accent.lstrip('#')}; }}\n",
+        mimetype="text/css",
+        headers={"Cache-Control": "max-age=600"},
+    )
+
+
+@blueprint.get("/logo")
+def logo() -> Response:
+    file = site().settings.logo or abort(404)
+    return send_file(file.absolute(), download_name=f"logo{file.suffix}")

@@ -1,15 +1,17 @@
-"""The HTML pages. Each works without JavaScript."""
+"""The HTML pages. Each works without JavaScript, the map and the visitor's list aside."""
 
+from dataclasses import asdict
 from typing import Any
 from urllib.parse import urlencode
 
 from flask import Blueprint, Response, make_response, redirect, render_template, request
 from werkzeug.wrappers import Response as AnyResponse
 
-from litfass.search import Example, Query
-from litfass.search.export import groups_csv
+from litfass.errors import QueryError
+from litfass.search import Query
+from litfass.search.atlas import Atlas
 from litfass.search.query import MAX_TOP
-from litfass.web import forms
+from litfass.web import forms, refining
 from litfass.web.context import link, site
 
 blueprint = Blueprint("pages", __name__)
@@ -26,48 +28,58 @@ def start() -> str:
 
 @blueprint.route("/search", methods=["GET", "POST"])
 def search() -> AnyResponse:
-    fields = forms.read_fields()
-    with forms.turn():
-        examples = forms.read_examples()
-        query = _apply_button(Query.parse(fields), examples)
-        if request.method == "POST" and not examples:
+    collection, query = site().collection, Query.parse(forms.read_fields())
+    with forms.turn(query):
+        query, examples, found = refining.refine(query, forms.read_examples())
+        if request.method == "POST" and not (examples or found or query.objects):
+            if (
+                not forms.to_fields(query.model_copy(update={"top": Query().top}))
+                and "refining" not in request.form
+            ):
+                raise QueryError("there is nothing to search with: choose a picture, or type some words")
             # Without an upload a search is a URL, which can be shared and returned to.
-            return redirect(f"{link('pages.search')}?{urlencode(forms.to_fields(query))}", 303)
+            return redirect(f"{link('pages.search')}?{urlencode(forms.to_fields(query), safe=':,')}", 303)
         # A script asks for the slower check separately, so that the similar posters needn't wait.
-        deferred = query.identify and ("defer" in request.values or not examples)
-        collection = site().collection
-        answer = collection.answer(
-            query.model_copy(update={"identify": query.identify and not deferred}), examples
+        wanted = query.identify and bool(examples or query.region)
+        deferred = wanted and "defer" in request.values
+        shown = {
+            "identify": wanted and not deferred,
+            "facets": True,
+            "sort": query.sort or ("" if query.ask or query.q else "date"),
+        }
+        answer = collection.answer(query.model_copy(update=shown), examples)
+        subjects = dict(
+            zip(map(str, range(len(examples))), (example.picture for example in examples), strict=True)
         )
-        items = [collection.item(item_id) for item_id in query.item]
+        items = collection.items(query.item)
+        if answer.objects:
+            key = "0" if examples else items[0].id
+            found = [asdict(one) | {"region": f"{key}:{one.region}"} for one in answer.objects]
+            query = query.model_copy(update={"region": []})
         page = render_template(
             "search.html",
-            query=query,
+            query=query.model_copy(update={"objects": False}),
             examples=examples,
-            items=items,
-            subjects=[*(example.picture for example in examples), *items],
+            subjects=subjects | {item.id: item for item in items},
+            unlike=collection.items(query.unlike),
+            found=found,
             answer=answer,
-            checking=deferred and bool(examples) and collection.can_identify(),
+            checking=deferred and collection.offers()["identify"],
             descriptors=collection.descriptors(),
         )
     return _private(page) if examples else make_response(page)
 
 
-def _apply_button(query: Query, examples: list[Example]) -> Query:
-    """The form holds the query as it was. The button that sent it says what to change."""
-    changes: dict[str, Any] = {}
-    if "more" in request.values:
-        changes["top"] = min(MAX_TOP, 2 * query.top)
-    return Query.parse(query.model_dump() | changes)
-
-
 @blueprint.post("/matches")
 def matches() -> Response:
-    with forms.turn():
+    collection, query = site().collection, Query.parse(forms.read_fields() | {"top": 1})
+    with forms.turn(query):
         examples = forms.read_examples()
-        answer = site().collection.answer(Query.parse(forms.read_fields() | {"top": 1, "item": []}), examples)
+        subjects = dict(
+            enumerate([*(example.picture for example in examples), *collection.items(query.item)])
+        )
         return _private(
-            render_template("matches.html", answer=answer, subjects=[example.picture for example in examples])
+            render_template("matches.html", answer=collection.answer(query, examples), subjects=subjects)
         )
 
 
@@ -79,13 +91,15 @@ def _private(page: str) -> Response:
 @blueprint.get("/items/<item_id>")
 def item(item_id: str) -> str:
     collection = site().collection
-    query = Query(item=[item_id[:100]], identify=False)
-    with forms.turn():
+    shown = collection.item(item_id)
+    query = Query(item=[shown.id], identify=False)
+    with forms.turn(query):
         answer = collection.answer(query)
     return render_template(
         "item.html",
-        item=collection.item(item_id),
+        item=shown,
         copies=collection.copies_of(item_id),
+        palette=collection.palette(item_id),
         query=query,
         answer=answer,
     )
@@ -96,22 +110,27 @@ def duplicates() -> str:
     page = max(1, request.args.get("page", 1, type=int))
     offset = (page - 1) * _GROUPS_PER_PAGE
     groups = site().collection.duplicates(offset, _GROUPS_PER_PAGE + 1)
+    more = len(groups) > _GROUPS_PER_PAGE
     return render_template(
-        "duplicates.html",
-        groups=groups[:_GROUPS_PER_PAGE],
-        page=page,
-        offset=offset,
-        more=len(groups) > _GROUPS_PER_PAGE,
+        "duplicates.html", groups=groups[:_GROUPS_PER_PAGE], page=page, offset=offset, more=more
     )
 
 
-@blueprint.get("/duplicates.csv")
-def duplicates_csv() -> Response:
-    with site().admission.slow.turn():
-        return download(groups_csv(site().collection.duplicates()), "duplicates.csv")
+@blueprint.route("/list", methods=["GET", "POST"])
+def visitors_list() -> str:
+    """The list lives in the browser, which sends its ids to have them shown."""
+    return render_template("list.html", items=site().collection.items(request.values.getlist("id")[:MAX_TOP]))
 
 
-def download(content: str, name: str) -> Response:
-    return Response(
-        content, mimetype="text/csv", headers={"Content-Disposition": f"attachment; filename={name}"}
-    )
+@blueprint.get("/map")
+def map_() -> str:
+    collection = site().collection
+    positions = Atlas.of(collection.store.snapshot()).positions
+    items = collection.items(request.args.get("highlight", "").split(",")[:MAX_TOP])
+    highlights = {item.id: positions[item.row].tolist() for item in items if item.row < len(positions)}
+    return render_template("map.html", highlights=highlights, count=len(collection))
+
+
+@blueprint.get("/map/<int:zoom>/<int:x>/<int:y>.json")
+def map_tile(zoom: int, x: int, y: int) -> dict[str, Any]:
+    return site().collection.store.read(lambda snapshot: Atlas.of(snapshot).tile(snapshot, zoom, x, y))

@@ -1,16 +1,18 @@
 """The helpers that templates call."""
 
-from pathlib import PurePosixPath
+import re
+from urllib.parse import urlencode
 
 import cv2
 import numpy as np
-from flask import Flask
-from flask_babel import get_locale
+from flask import Flask, request
 
 from litfass.images import Picture, Pixels, encode_jpeg, fit, read_picture
 from litfass.search import Match
 from litfass.search.answer import Outline
+from litfass.search.example import region_corners
 from litfass.store import Item
+from litfass.store.cards import LETTERING
 from litfass.web import forms
 from litfass.web.context import link, root, site
 from litfass.web.settings import Settings
@@ -20,19 +22,24 @@ _SHOWN_SIDE = 560
 
 def register(app: Flask, settings: Settings) -> None:
     app.jinja_env.globals.update(
-        settings=settings, link=link, root=root, locale=get_locale, carry=forms.carry, to_fields=forms.to_fields,
-        overlay=overlay, offers=offers,
+        settings=settings, link=link, root=root, carry=forms.carry, to_fields=forms.to_fields, overlay=overlay,
+        offers=lambda: site().collection.offers(), in_language=in_language, lettering=LETTERING,
     )  # fmt: skip
-    app.jinja_env.filters.update(title_of=title_of, points=points, source=source)
+    app.jinja_env.filters.update(points=points, source=source, region_points=region_points)
+    app.jinja_env.tests["web_address"] = lambda text: bool(re.fullmatch(r"https?://[^\s;]+", text))
 
 
-def offers() -> dict[str, bool]:
-    """The optional pages that this store can fill."""
-    return {"duplicates": "copies_checked" in site().collection.store.snapshot().state}
+def in_language(language: str) -> str:
+    """This page in another language. One that holds an upload has no address, so that leads to the start."""
+    if request.method != "GET":
+        return f"{root()}?lang={language}"
+    return "?" + urlencode(
+        [*(pair for pair in request.args.items(multi=True) if pair[0] != "lang"), ("lang", language)]
+    )
 
 
-def title_of(item: Item) -> str:
-    return item.metadata.get("title") or PurePosixPath(item.path).stem
+def region_points(region: str) -> str:
+    return points(region_corners(region.rpartition(":")[2]).tolist())
 
 
 def points(outline: Outline) -> str:

@@ -39,6 +39,7 @@ def run_server(store: Path | None, host: str, port: int, workers: int | None) ->
         "worker_class": "gthread",
         "threads": _CONNECTION_THREADS,
         "control_socket_disable": True,
+        "limit_request_line": 8190,
         "loglevel": "warning",
         "graceful_timeout": 10,
         "when_ready": lambda arbiter: log.info(

@@ -1,10 +1,11 @@
 """The server's settings. Each is the environment variable LITFASS_<NAME>."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, FilePath, ValidationError
 
 from litfass.errors import LitfassError
 
@@ -14,6 +15,19 @@ class Settings(BaseModel):
 
     store: Path | None = Field(None, description="The store to serve.")
     name: str = Field("Litfass", description="The collection's name, in the header and in page titles.")
+    logo: FilePath | None = Field(None, description="A picture file to show in place of the emblem.")
+    accent: str = Field("#a93420", pattern=r"^#?[0-9a-fA-F]{6}$", description="The accent colour.")
+    segmenter: str = Field(
+        "detr" if find_spec("transformers") else "none",
+        pattern=r"^(none|(detr|mask-rcnn)(:weights=.+)?)$",
+        description="What finds objects: `detr`, `mask-rcnn` or `none`.",
+    )
+    cors_origins: str = Field(
+        "", description="Origins whose pages may call the API, with commas between, or `*`."
+    )
+    public_url: str = Field(
+        "", pattern=r"^(https?://\S+)?$", description="The site's address, for links in IIIF manifests."
+    )
     url_prefix: str = Field(
         "",
         pattern=r"^(/[\w.~-]+)*/?$",

@@ -1,0 +1,45 @@
+"""Checksums of the derived files, by which `litfass verify` tells damage that would not otherwise show."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import xxhash
+
+from litfass.store.catalogue import MatrixRecord
+from litfass.store.matrix import header, sync
+
+_SEAL = "checksum"
+
+
+def _folder_checksum(folder: Path) -> bytes:
+    digest = xxhash.xxh3_64()
+    for path in sorted(folder.iterdir()):
+        if path.name != _SEAL:
+            with path.open("rb") as file:
+                while chunk := file.read(2**20):
+                    digest.update(chunk)
+    return digest.hexdigest().encode()
+
+
+def seal(folder: Path) -> None:
+    """Record what a finished folder holds, and make it survive a power cut."""
+    (folder / _SEAL).write_bytes(_folder_checksum(folder))
+    for path in (*folder.iterdir(), folder, folder.parent):
+        sync(path)
+
+
+def is_intact(folder: Path) -> bool:
+    return (folder / _SEAL).exists() and (folder / _SEAL).read_bytes() == _folder_checksum(folder)
+
+
+def intact_rows(store: Path, record: MatrixRecord, checksums: Sequence[tuple[int, bytes]]) -> int:
+    """How many rows from the start are as they were written. Each batch has its end and its checksum."""
+    rows, expected = 0, header(record, record.rows)
+    if (store / record.file).exists():
+        with (store / record.file).open("rb") as file:
+            if file.read(len(expected))[:10] == expected[:10]:
+                for stop, checksum in checksums:
+                    if xxhash.xxh3_64_digest(file.read((stop - rows) * record.row_bytes)) != checksum:
+                        break
+                    rows = stop
+    return rows

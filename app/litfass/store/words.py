@@ -1,0 +1,49 @@
+"""Text -> the tokens of the full-text index, and a visitor's words -> a query over them."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_WORD = re.compile(r"[^\W_]+")
+_MARKS = re.compile("[\u0300-\u036f\u00ad]")
+_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "\u0131": "i"})
+_SPELLED_UMLAUT = re.compile("(?<=[aou])e")
+# A compound's later part starts after at least three letters, and has at least four.
+_HEAD, _PART, _LONGEST_WORD = 3, 4, 48
+
+
+def _words(text: str) -> list[str]:
+    if not text.isascii():
+        text = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_UNDECOMPOSED)
+    return _WORD.findall(text.lower())
+
+
+def _spellings(word: str) -> list[str]:
+    """Accents are gone by now, so "doebling" only needs to be known as "dobling" too."""
+    return list(dict.fromkeys([word, _SPELLED_UMLAUT.sub("", word)]))
+
+
+@lru_cache(maxsize=2**18)
+def _tokens(word: str) -> tuple[str, str]:
+    spellings = _spellings(word[:_LONGEST_WORD])
+    ends = (
+        []
+        if word.isdigit()
+        else [one[start:] for one in spellings for start in range(_HEAD, len(one) - _PART + 1)]
+    )
+    return " ".join(spellings), " ".join(dict.fromkeys(ends))
+
+
+def tokens(text: str) -> tuple[str, str]:
+    """The whole words, and their ends. A prefix search over the ends finds any part of a compound."""
+    both = [_tokens(word) for word in _words(text)]
+    return " ".join([whole for whole, _ in both]), " ".join([ends for _, ends in both if ends])
+
+
+def match_expression(text: str, *, partial: bool) -> str:
+    """Every word must occur. Only letters and digits get through, so no input is FTS5 syntax."""
+    terms = []
+    for word in dict.fromkeys(_words(text)):
+        star = "*" if partial and len(word) >= _PART and not word.isdigit() else ""
+        terms.append("(" + " OR ".join(f'"{one}"{star}' for one in _spellings(word[:_LONGEST_WORD])) + ")")
+    return " AND ".join(terms)

@@ -1,0 +1,55 @@
+"""English or German: the visitor's choice, else their browser's."""
+
+import io
+from functools import cache
+from pathlib import Path
+
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+from babel.support import NullTranslations, Translations
+from flask import Flask, Response, request
+from flask_babel import Babel, Domain, get_locale
+
+LANGUAGES = {"en": "English", "de": "Deutsch"}
+TRANSLATIONS = Path(__file__).with_name("translations")
+_YEAR_SECONDS = 365 * 86400
+
+
+def _chosen() -> str:
+    asked = (
+        request.args.get("lang"),
+        request.cookies.get("lang"),
+        request.accept_languages.best_match(LANGUAGES),
+    )
+    return next((language for language in asked if language in LANGUAGES), "en")
+
+
+@cache
+def _translations(language: str) -> NullTranslations:
+    """Compiled on first use, so that the .po file is the only copy."""
+    if language == "en":
+        return NullTranslations()
+    compiled = io.BytesIO()
+    with (TRANSLATIONS / f"{language}.po").open("rb") as source:
+        write_mo(compiled, read_po(source))
+    return Translations(io.BytesIO(compiled.getvalue()))
+
+
+class _FromSource(Domain):  # type: ignore[misc]
+    def get_translations(self) -> NullTranslations:
+        return _translations(str(get_locale()))
+
+
+def register(app: Flask) -> None:
+    Babel(app, locale_selector=_chosen).domain_instance = _FromSource()
+    app.jinja_env.globals.update(languages=LANGUAGES, locale=get_locale)
+
+    @app.after_request
+    def remember(response: Response) -> Response:
+        if response.mimetype == "text/html":
+            response.vary.update(("Accept-Language", "Cookie"))
+            if request.args.get("lang") in LANGUAGES:
+                response.set_cookie(
+                    "lang", request.args["lang"], _YEAR_SECONDS, samesite="Lax", httponly=True
+                )
+        return response
