@@ -50,7 +50,8 @@ function replaceWith({ response, page }, submitter) {
 }
 
 function appendResults({ page }) {
-  const tiles = [...page.querySelectorAll("#results > li")];
+  // The collection may have grown since the last page, and pushed a shown poster onto this one.
+  const tiles = [...page.querySelectorAll("#results > li")].filter(({ dataset }) => !main.querySelector(`#results > [data-id="${dataset.id}"]`));
   main.querySelector("#results").append(...tiles);
   main.dispatchEvent(new Event("refreshed", { bubbles: true }));
   if (!page.querySelector("[name=more]")) main.querySelector("[name=more]").remove();

@@ -7,7 +7,20 @@ import click
 
 from litfass.machine import tune_process
 
-NAMES = ["upload", "indexing", "startup", "memory", "wang", "identify"]
+NAMES = [
+    "upload",
+    "indexing",
+    "startup",
+    "memory",
+    "wang",
+    "identify",
+    "descriptors",
+    "asking",
+    "load",
+    "crashes",
+    "everything",
+    "scale",
+]
 
 
 @click.command()

@@ -119,6 +119,18 @@ def serving_litfass(store: Path, *options: object) -> Any:
     return serving(*LITFASS, "serve", "--store", store, *options)
 
 
+def private_mb(master: int) -> int:
+    """The most memory that any worker of a server holds and that isn't a mapped file (Linux only)."""
+    workers = Path(f"/proc/{master}/task/{master}/children").read_text().split()
+    return (
+        max(
+            int(Path(f"/proc/{pid}/status").read_text().partition("RssAnon:")[2].split()[0])
+            for pid in workers
+        )
+        // 1024
+    )
+
+
 def milliseconds(action: Callable[[T], object], inputs: Iterable[T]) -> list[float]:
     times = []
     for value in inputs:

@@ -94,7 +94,7 @@ def spatial_chromatic(pixels: Pixels, mask: Mask, *, bins: int = 8) -> Vector:
 def rgb_histogram(pixels: Pixels, mask: Mask, *, bins: int = 15) -> Vector:
     """A histogram of each channel, 3 × bins shares (H, 4.3.2)."""
     at_most(bins, 256, "bins")
-    return np.concatenate([histogram(channel, mask, bins) for channel in cv2.split(pixels)]) / 3
+    return shares(np.concatenate([histogram(channel, mask, bins) for channel in cv2.split(pixels)]))
 
 
 @cache

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from litfass.descriptors.histograms import Mask, Vector, at_most, histogram, one_of
+from litfass.descriptors.histograms import Mask, Vector, at_most, histogram, one_of, shares
 from litfass.images import Pixels, grey, resize
 
 _RING = ([0, 0, 0, 1, 2, 2, 2, 1], [0, 1, 2, 2, 2, 1, 0, 0])
@@ -20,9 +20,8 @@ def _response_histograms(pixels: Pixels, mask: Mask, turns: range, bins: int) ->
     """Responses are clipped to 0–255, as filtering an 8-bit picture leaves them."""
     at_most(bins, 256, "bins")
     image = grey(pixels)
-    return np.concatenate(
-        [histogram(cv2.filter2D(image, -1, _compass_mask(turn)), mask, bins) for turn in turns]
-    ) / len(turns)
+    responses = (cv2.filter2D(image, -1, _compass_mask(turn)) for turn in turns)
+    return shares(np.concatenate([histogram(response, mask, bins) for response in responses]))
 
 
 def sobel(pixels: Pixels, mask: Mask, *, bins: int = 128) -> Vector:

@@ -5,7 +5,7 @@ are merged by building them anew from the matrix, which is also when a vocabular
 """
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,13 +15,17 @@ from numpy.typing import NDArray
 from litfass.identify import as_points, build_segment
 from litfass.indexing.pipeline import batches
 from litfass.machine import in_parallel
+from litfass.nearest import compressed
 from litfass.nearest.landmarks import Landmarks
+from litfass.progress import log
 from litfass.store import KEYPOINTS, MAP, MatrixRecord, StoreWriter
 from litfass.store.catalogue import IndexPart
 
 _MERGE_RATIO = 4
 _PLACED_AT_ONCE = 2048
-_LARGEST_KEYPOINT_PART = 2**17  # Rows. It bounds a build's memory and time.
+# In rows. The largest parts bound a build's memory and time.
+_LARGEST_KEYPOINT_PART, _LARGEST_VECTOR_PART = 2**17, 2**19
+_LONGEST_TAIL, _ANNOUNCED_ROWS = 1000, 20_000
 _FIRST_UPDATE_SECONDS, _UPDATE_SHARE = 10, 0.03
 
 
@@ -41,9 +45,38 @@ def ranges_to_build(parts: Sequence[IndexPart], rows: int, largest: int) -> Iter
 
 def update_indexes(writer: StoreWriter) -> None:
     for record in writer.matrices():
-        if record.name == KEYPOINTS:
-            _update_keypoints(writer, record)
+        if record.name == KEYPOINTS and record.rows:
+            _update(
+                writer,
+                record,
+                _LARGEST_KEYPOINT_PART,
+                partial(build_segment, points=as_points(writer.map(record))),
+            )
+        elif _wants_compressing(record, writer.index_parts(record)):
+            _update(
+                writer,
+                record,
+                _LARGEST_VECTOR_PART,
+                partial(compressed.build_part, matrix=writer.map(record)),
+            )
     update_map(writer)
+
+
+def _wants_compressing(record: MatrixRecord, parts: Sequence[IndexPart]) -> bool:
+    """A short tail of new rows is searched exactly, which is quicker than a part of its own."""
+    suitable = (
+        record.recipe.get("parameters", {}).get("distance") == "cosine"
+        and record.length <= compressed.LONGEST_VECTOR
+    )
+    return suitable and record.rows >= (parts[-1].stop + _LONGEST_TAIL if parts else compressed.FEWEST_ROWS)
+
+
+def _update(writer: StoreWriter, record: MatrixRecord, largest: int, build: Callable[..., None]) -> None:
+    for start, stop in ranges_to_build(writer.index_parts(record), record.rows, largest):
+        if stop - start > _ANNOUNCED_ROWS:
+            log.info("Building the search index of %s for %s items.", record.name, f"{stop - start:,}")
+        rows = start + np.flatnonzero(writer.current_rows()[start:stop])
+        writer.add_index_part(record, start, stop, partial(build, rows=rows))
 
 
 def update_map(writer: StoreWriter) -> None:
@@ -65,14 +98,6 @@ def _place(writer: StoreWriter, record: MatrixRecord, vectors: NDArray[Any]) -> 
         in_parallel(lambda start: landmarks.place(vectors[start : start + _PLACED_AT_ONCE], start), starts)
     ):
         writer.append([], {record.fingerprint: np.concatenate(batch)})
-
-
-def _update_keypoints(writer: StoreWriter, record: MatrixRecord) -> None:
-    for start, stop in ranges_to_build(writer.index_parts(record), record.rows, _LARGEST_KEYPOINT_PART):
-        rows = start + np.flatnonzero(writer.current_rows()[start:stop])
-        writer.add_index_part(
-            record, start, stop, partial(build_segment, points=as_points(writer.map(record)), rows=rows)
-        )
 
 
 def keep_pace(writer: StoreWriter, commits: Iterable[None]) -> None:

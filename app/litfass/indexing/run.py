@@ -82,11 +82,7 @@ def index(
         writer.remember(defaults_added=True)
         drop_descriptors(writer, drop)
         _choose_identification(writer, False if KEYPOINTS in drop else identify)
-        known_columns = {
-            key
-            for keys in (*(one.table.columns for one in tables), *walk.descriptions().values())
-            for key in keys
-        }
+        known_columns = set().union(*(one.table.columns for one in tables), *walk.descriptions().values())
         publish(
             writer,
             known_columns,

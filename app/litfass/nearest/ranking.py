@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from litfass.nearest.compressed import FEWEST_ROWS
 from litfass.nearest.distances import Array, as_stored
 from litfass.nearest.space import Space
 
@@ -15,6 +16,7 @@ _EXPANSIONS = (5, 10, 20)
 _UNLIKE_WEIGHT = 0.5
 # Fewer allowed rows than this share are gathered and scored alone.
 _SPARSE = 0.25
+_SHALLOW, _UNFILTERED = 100, 0.995
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def rank(terms: Sequence[Term], allowed: NDArray[np.bool_], count: int, *, reran
 
 
 def _nearest(terms: Sequence[Term], allowed: NDArray[np.bool_], count: int) -> Ranking:
-    rows = np.flatnonzero(allowed) if np.count_nonzero(allowed) < _SPARSE * len(allowed) else None
+    rows = _rows_to_score(terms, allowed, count)
     parts = [term.space.distances(*term.points(), rows) for term in terms]
     distances = parts[0]
     if len(terms) > 1:
@@ -67,6 +69,23 @@ def _nearest(terms: Sequence[Term], allowed: NDArray[np.bool_], count: int) -> R
         distances[~allowed] = np.inf
     best = smallest(distances, count)
     return Ranking(best if rows is None else rows[best], distances[best])
+
+
+def _rows_to_score(terms: Sequence[Term], allowed: NDArray[np.bool_], count: int) -> NDArray[np.intp] | None:
+    """None: all of them, in one pass."""
+    passing, (term, *others) = np.count_nonzero(allowed), terms
+    space = term.space
+    if space.index and not (others or space.centre) and passing > max(FEWEST_ROWS // 2, 20 * count):
+        points, weights = term.points()
+        # The nearest lists only hold the answer for one picture, a first page or two, and next to no filter.
+        usual = (
+            term.expands
+            and len(points) == len(term.like) == 1
+            and count <= _SHALLOW
+            and passing > _UNFILTERED * space.size
+        )
+        return space.index.candidates(weights @ points, allowed, count, thorough=not usual)
+    return np.flatnonzero(allowed) if passing < _SPARSE * len(allowed) else None
 
 
 def smallest(distances: Array, count: int) -> NDArray[np.intp]:

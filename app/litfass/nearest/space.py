@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from litfass.errors import QueryError
 from litfass.machine import in_parallel
+from litfass.nearest.compressed import CompressedIndex
 from litfass.nearest.distances import DISTANCES, VECTOR_DISTANCES, Array, unit
 
 _BLOCK_VALUES = 2**22  # A scan copies no more than this at a time, and shares the blocks among the cores.
@@ -16,9 +17,15 @@ _MEAN_SAMPLE, _SPREAD_SAMPLE = 10_000, 200
 
 class Space:
     def __init__(
-        self, matrix: Array, distance: str, present: NDArray[np.bool_], *, centre: bool = False
+        self,
+        matrix: Array,
+        distance: str,
+        present: NDArray[np.bool_],
+        *,
+        centre: bool = False,
+        index: CompressedIndex | None = None,
     ) -> None:
-        self.matrix, self.distance, self.centre = matrix, distance, centre
+        self.matrix, self.distance, self.centre, self.index = matrix, distance, centre, index
         self._present = present
         if centre:
             self.require_vectors("centring")
@@ -48,6 +55,10 @@ class Space:
             return mean
 
         return self._scan(mean_distance, rows)
+
+    @cached_property
+    def size(self) -> int:
+        return int(np.count_nonzero(self._present))
 
     def spread(self, points: Array, weights: Array) -> float:
         """How much the distances from these points vary. Dividing by it makes unlike terms comparable."""

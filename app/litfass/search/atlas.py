@@ -12,7 +12,7 @@ from litfass.store import MAP, MatrixRecord, Snapshot
 DEPTH = 16  # Positions are whole numbers of 16 bits.
 MAX_ZOOM = DEPTH - 3
 _CELL_BITS = 2  # A tile has 4 × 4 places for a thumbnail.
-_MOST_DOTS, _CROWD = 1500, 12
+_MOST_DOTS, _CROWD = 1500, 40
 
 
 def _interleave(x: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
@@ -40,7 +40,7 @@ class Atlas:
             order = np.argsort(codes, kind="stable")
             return cls(positions, rows[order], codes[order])
 
-        return snapshot.derive(cls, build)
+        return snapshot.derive("atlas", build)
 
     def cells(self, zoom: int, x: int, y: int, bits: int) -> list[NDArray[np.intp]]:
         """The rows in each of the tile's 4^bits cells that has any."""

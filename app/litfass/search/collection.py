@@ -19,7 +19,7 @@ from litfass.search.example import Example
 from litfass.search.matching import can_identify, copy_groups
 from litfass.search.pipeline import answer_query
 from litfass.search.query import MAX_EXAMPLES, Query
-from litfass.search.spaces import Models, descriptors_of, distance_of, text_descriptor
+from litfass.search.spaces import Models, descriptors_of, distance_of, space_of, text_descriptor
 from litfass.segmentation import Segmenter, load_detector
 from litfass.store import Item, PreviewSize, Snapshot, StoreReader, locate_store
 from litfass.store.catalogue import FORMAT_VERSION
@@ -150,4 +150,5 @@ class Collection:
         snapshot = self.store.snapshot()
         for record in list(descriptors_of(snapshot).values())[:1]:
             self.models.describer(snapshot, record).describe(np.zeros((8, 8, 3), np.uint8))
+            space_of(snapshot, record, False)
         snapshot.cards()

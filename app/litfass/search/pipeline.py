@@ -26,16 +26,18 @@ Tier = tuple[list[Reason], Mask]
 
 def answer_query(snapshot: Snapshot, models: Models, query: Query, examples: Sequence[Example]) -> Answer:
     subjects = resolve(snapshot, query, examples, models.segmenter)
-    base = snapshot.visible.copy()
-    whole_items = [piece for _, piece in subjects.pieces if not isinstance(piece, Example)]
-    base[[item.row for item in (*whole_items, *subjects.unlike)]] = False
+    base = snapshot.visible
     # Without a model that understands descriptions, the search box can only mean words.
     describes = bool(query.ask) and text_descriptor(snapshot) is not None
     words = query.q if describes else f"{query.q} {query.ask}".strip()
     if words:
-        base &= filters.with_words(snapshot, words)
+        base = base & filters.with_words(snapshot, words)
     masks = filters.facet_masks(snapshot, query)
-    allowed = reduce(np.logical_and, masks.values(), base)
+    passing = reduce(np.logical_and, masks.values(), base)
+    allowed = passing.copy()
+    pictures = [(number, piece) for number, piece in subjects.pieces if isinstance(piece, Example)]
+    allowed[[item.row for _, item in subjects.pieces if not isinstance(item, Example)]] = False
+    allowed[[item.row for item in subjects.unlike]] = False
 
     terms, reasons = build_terms(snapshot, models, query, subjects, allowed)
     if not (terms or words or masks or query.sort):
@@ -56,7 +58,7 @@ def answer_query(snapshot: Snapshot, models: Models, query: Query, examples: Seq
     results, more = _page(snapshot, query, tiers, order)
 
     identified = query.identify and bool(subjects.pieces) and can_identify(snapshot)
-    matches, shared = find_matches(snapshot, subjects.pieces, allowed) if identified else ([], [])
+    matches, shared = find_matches(snapshot, pictures or subjects.pieces, passing) if identified else ([], [])
     return Answer(
         query.descriptor or choose_descriptors(snapshot, "")[0][0].name,
         identified,

@@ -57,7 +57,9 @@ class Query(BaseModel):
     descriptor: str = Field("", description="What to compare by: a name, or a blend such as `lbp@1+ccv@2`.")
     centre: bool = Field(False, description="Subtract the collection's mean from every vector.")
     rerank: bool = Field(False, description="Expand the query with its nearest neighbours.")
-    identify: bool = Field(True, description="Look for verified copies of the first ten pictures and items.")
+    identify: bool = Field(
+        True, description="Look for verified copies of the uploads, else of the items: ten at most."
+    )
     sort: Literal["", "date", "-date", "added"] = Field(
         "", description="The order, where nothing ranks by distance."
     )
@@ -86,6 +88,10 @@ class Query(BaseModel):
             (colour, int(share) if share else rest / sum(not other for _, other in given))
             for colour, share in given
         ]
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.q or self.ask or self.year_from or self.year_to or self.facet_filters())
 
     def facet_filters(self) -> dict[str, list[str]]:
         filters = {"creator": list(self.creator), "folder": [folder.strip("/") for folder in self.folder]}

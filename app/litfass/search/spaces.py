@@ -10,6 +10,7 @@ from litfass.descriptors import Describer, load_describer, parse_blend
 from litfass.descriptors.text import TextEncoder
 from litfass.errors import QueryError, StoreError
 from litfass.nearest import Space, as_stored
+from litfass.nearest.compressed import CompressedIndex, Part
 from litfass.search.example import Example
 from litfass.segmentation import Segmenter
 from litfass.store import KEYPOINTS, MAP, MatrixRecord, Snapshot
@@ -39,10 +40,18 @@ def distance_of(record: MatrixRecord) -> str:
 
 
 def space_of(snapshot: Snapshot, record: MatrixRecord, centre: bool) -> Space:
-    return snapshot.derive(
-        (Space, record.fingerprint, centre),
-        lambda: Space(snapshot.matrix(record), distance_of(record), snapshot.visible, centre=centre),
-    )
+    def build() -> Space:
+        parts = snapshot.index_parts(record)
+        index = (
+            CompressedIndex([Part(snapshot.path / part.folder) for part in parts], parts[-1].stop)
+            if parts
+            else None
+        )
+        return Space(
+            snapshot.matrix(record), distance_of(record), snapshot.visible, centre=centre, index=index
+        )
+
+    return snapshot.derive((Space, record.fingerprint, centre), build)
 
 
 def text_descriptor(snapshot: Snapshot) -> MatrixRecord | None:

@@ -120,7 +120,7 @@ def _file_digest(path: Path) -> bytes:
     return digest.digest()
 
 
-@dataclass(frozen=True)
+@dataclass
 class FolderSource:
     location: str
 

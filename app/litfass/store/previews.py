@@ -51,7 +51,9 @@ def write_previews(connection: sqlite3.Connection, previews: Iterable[tuple[int,
 
 def are_intact(connection: sqlite3.Connection, row: int) -> bool:
     found = connection.execute("SELECT checksum, thumbnail, preview FROM previews WHERE row = ?", (row,))
-    return any(checksum == xxhash.xxh3_64_digest(small + large) for checksum, small, large in found.fetchall())
+    return any(
+        checksum == xxhash.xxh3_64_digest(small + large) for checksum, small, large in found.fetchall()
+    )
 
 
 def delete_previews(connection: sqlite3.Connection, rows: Iterable[int]) -> None:

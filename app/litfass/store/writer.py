@@ -152,7 +152,9 @@ class StoreWriter:
                 previews.write_previews(self._previews, rendered)
 
     def checksums(self, record: MatrixRecord) -> list[tuple[int, bytes]]:
-        return self._db.execute("SELECT stop, checksum FROM checksums WHERE fingerprint = ? ORDER BY stop", (record.fingerprint,)).fetchall()
+        return self._db.execute(
+            "SELECT stop, checksum FROM checksums WHERE fingerprint = ? ORDER BY stop", (record.fingerprint,)
+        ).fetchall()
 
     def shorten(self, record: MatrixRecord, rows: int) -> MatrixRecord:
         """Give up a matrix's later rows. The file is replaced, not cut: a server may have it mapped."""
@@ -207,7 +209,10 @@ class StoreWriter:
         self.drop_index_parts(record, start, part)
 
     def drop_index_parts(self, record: MatrixRecord, start: int, *instead: IndexPart) -> None:
-        parts = [part._asdict() for part in (*(old for old in self.index_parts(record) if old.stop <= start), *instead)]
+        parts = [
+            part._asdict()
+            for part in (*(old for old in self.index_parts(record) if old.stop <= start), *instead)
+        ]
         self.remember(indexes={**self.state["indexes"], record.fingerprint: parts})
         self._tidy()
 
@@ -235,7 +240,9 @@ class StoreWriter:
                     layer,
                 )
             write_cards(db, self.state, range(self.rows, self.rows + len(items)), self._next_generation)
-            db.executemany("UPDATE matrices SET rows = ?2 WHERE fingerprint = ?1", [one[:2] for one in written])
+            db.executemany(
+                "UPDATE matrices SET rows = ?2 WHERE fingerprint = ?1", [one[:2] for one in written]
+            )
             db.executemany("INSERT INTO checksums VALUES (?, ?, ?)", written)
         self._delete_previews(replaced)
 

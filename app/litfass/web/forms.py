@@ -23,7 +23,8 @@ _SLOW_UPLOAD_BYTES, _MANY_PICTURES = 12_000_000, 6
 def read_fields(pairs: Iterable[tuple[str, str]] | None = None) -> dict[str, Any]:
     """The query's fields as they were sent. An empty form control means the default."""
     fields: dict[str, Any] = {}
-    for name, value in request.values.items(multi=True) if pairs is None else pairs:
+    sent = ((name, value) for name, values in request.values.lists() for value in values)
+    for name, value in sent if pairs is None else pairs:
         if name in _REPEATABLE and value.strip():
             fields.setdefault(name, []).append(value)
         elif name in Query.model_fields and value.strip():

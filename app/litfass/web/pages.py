@@ -79,7 +79,9 @@ def matches() -> Response:
             enumerate([*(example.picture for example in examples), *collection.items(query.item)])
         )
         return _private(
-            render_template("matches.html", answer=collection.answer(query, examples), subjects=subjects)
+            render_template(
+                "matches.html", query=query, answer=collection.answer(query, examples), subjects=subjects
+            )
         )
 
 

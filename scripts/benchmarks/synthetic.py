@@ -1,0 +1,71 @@
+"""Large collections of synthetic items, made from real ones so that they have a realistic spread."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from litfass.identify import as_points
+from litfass.identify.keypoints import ITEM_POINTS
+from litfass.images import encode_jpeg
+from litfass.indexing.derived import update_indexes
+from litfass.nearest import as_stored
+from litfass.store import KEYPOINTS, FileState, NewItem, StoreWriter
+
+_BATCH = 10_000
+
+
+def vector_batches(real: NDArray[Any], count: int, seed: int = 0) -> Iterator[NDArray[Any]]:
+    """Each is one real vector pulled towards three others, with every component varied by up to 40%."""
+    random = np.random.default_rng(seed)
+    for start in range(0, count, _BATCH):
+        size = min(_BATCH, count - start)
+        weights = random.dirichlet((3, 1, 1, 1), size).astype(np.float32)
+        mixed = sum(weights[:, [part]] * real[random.integers(len(real), size=size)] for part in range(4))
+        yield as_stored(mixed * (0.6 + 0.8 * random.random((size, real.shape[1]), np.float32)), "cosine")
+
+
+def _keypoints(real: NDArray[Any], count: int, random: np.random.Generator) -> NDArray[np.uint8]:
+    """A real item's layout, filled with real descriptors that each take a third of their bytes from another."""
+    points = as_points(real)
+    codes = np.ascontiguousarray(points["code"][points["size"] > 0])
+    records = real[random.integers(len(real), size=count)]
+    first, second = (
+        codes.take(random.integers(len(codes), size=count * ITEM_POINTS), axis=0) for _ in range(2)
+    )
+    masks = ((random.random((4096, 32)) < 1 / 3) * np.uint8(255)).take(
+        random.integers(4096, size=len(first)), axis=0
+    )
+    as_points(records)["code"] = first ^ ((first ^ second) & masks)
+    return np.asarray(records)
+
+
+def path_of(number: int) -> str:
+    return f"box{number // 1000:04}/{number:07}.jpg"
+
+
+def grow(store: Path, total: int, models: NDArray[np.intp]) -> None:
+    """Add items up to `total`, modelled on the store's rows `models`. Their source exists, but not their files."""
+    random = np.random.default_rng(0)
+    grain = encode_jpeg(random.integers(0, 255, (48, 32, 3), np.uint8), 50)
+    (folder := store.with_name(f"{store.name}-synthetic")).mkdir(exist_ok=True)
+    (folder / "readme.txt").write_text("These items are synthetic, and have no files.")
+    with StoreWriter.open(store) as writer:
+        source, records = writer.add_source(str(folder)), writer.matrices()
+        real = {record.name: writer.map(record)[models] for record in records}
+        for vectors in vector_batches(real["efficientnet-b0"], total - writer.rows):
+            numbers = range(writer.rows, writer.rows + len(vectors))
+            items = [
+                NewItem(FileState(source, path_of(n).encode(), 1, 0, b"%d" % n), 500, 750, (grain, grain))
+                for n in numbers
+            ]
+            made = {
+                "efficientnet-b0": vectors,
+                "palette": real["palette"][random.integers(len(models), size=len(items))],
+            }
+            if KEYPOINTS in real:
+                made[KEYPOINTS] = _keypoints(real[KEYPOINTS], len(items), random)
+            writer.append(items, {record.fingerprint: made[record.name] for record in records})
+        update_indexes(writer)
