@@ -38,7 +38,7 @@ def test_onnx_runtime_equals_the_torch_module(posters):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 def test_the_gpu_agrees_with_the_cpu(posters):
-    cpu, gpu = describer("efficientnet-b0"), describer("efficientnet-b0", device="cuda")
+    cpu, gpu = describer("efficientnet-b0"), describer("efficientnet-b0", gpu=True)
     for pixels in (read_picture(poster).pixels for poster in posters):
         assert cosine(cpu.describe(pixels), gpu.describe(pixels)) > 0.999
 

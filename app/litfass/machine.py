@@ -16,6 +16,8 @@ import platformdirs
 T = TypeVar("T")
 R = TypeVar("R")
 
+# Litfass spreads its work over the cores itself, and idle BLAS threads would spin against it.
+ONE_THREAD_EACH = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 _CGROUP_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
 
@@ -47,9 +49,8 @@ def disable_telemetry() -> None:
 
 def tune_process() -> None:
     """Only programs call this, before NumPy is imported: a library leaves its host's settings alone."""
-    # Litfass spreads its work over the cores itself, and idle BLAS threads would spin against it.
-    for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(name, "1")
+    for name, value in ONE_THREAD_EACH.items():
+        os.environ.setdefault(name, value)
     # glibc hands each freed image back to the kernel and faults it in again, which doubles SIFT's time.
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt

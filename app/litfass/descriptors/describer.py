@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -88,22 +89,28 @@ class _OnnxDescriber(Describer):
 
 
 class _CudaDescriber(Describer):
+    """Only `finish` needs torch, so the processes that decode ahead of the GPU never load it."""
+
     def __init__(self, facts: dict[str, Any]) -> None:
+        self._facts = facts
+
+    @cached_property
+    def _embedder(self) -> Any:
         from litfass.descriptors.networks import load_embedder
 
-        embedder = load_embedder(spec_from_json(facts))
-        if embedder.weights_hash() != facts["weights_hash"]:
+        embedder = load_embedder(spec_from_json(self._facts))
+        if embedder.weights_hash() != self._facts["weights_hash"]:
             raise DescriptorError(
-                f"the weights of {facts['method']} are no longer those that the store was built with: "
+                f"the weights of {self._facts['method']} are no longer those that the store was built with: "
                 "use --device cpu, which runs the store's own copy"
             )
-        self._embedder = embedder.cuda()
+        return embedder.cuda()
 
     def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
-        return _network_input(pixels, mask, self._embedder.side)
+        return _network_input(pixels, mask, self._facts["side"])
 
     def finish(self, prepared: Sequence[NDArray[Any]]) -> NDArray[Any]:
-        return self._embedder.embed_on_gpu(prepared)
+        return np.asarray(self._embedder.embed_on_gpu(prepared))
 
 
 def open_session(model_file: Path, threads: int, config: dict[str, str] | None = None) -> Any:
@@ -131,6 +138,7 @@ def prepare_recipe(spec: Spec) -> Recipe:
     return Recipe(spec.to_json(), len(vector), vector.dtype.name)
 
 
+@cache
 def uses_cuda(device: str) -> bool:
     if device not in DEVICES:
         raise DescriptorError(f"the device must be one of {', '.join(DEVICES)}, not {device!r}")
@@ -145,14 +153,12 @@ def uses_cuda(device: str) -> bool:
 
 
 def load_describer(
-    facts: dict[str, Any], model_folder: Path | None, *, threads: int = 1, device: str = "cpu"
+    facts: dict[str, Any], model_folder: Path | None, *, threads: int = 1, gpu: bool = False
 ) -> Describer:
     compute = spec_from_json(facts).method.compute
     if not isinstance(compute, Network):
         return _FunctionDescriber(compute, facts["parameters"])
     assert model_folder is not None
     return (
-        _CudaDescriber(facts)
-        if uses_cuda(device)
-        else _OnnxDescriber(model_folder / "model.onnx", facts["side"], threads)
+        _CudaDescriber(facts) if gpu else _OnnxDescriber(model_folder / "model.onnx", facts["side"], threads)
     )

@@ -12,7 +12,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from litfass.descriptors import Describer, Recipe, load_describer
+from litfass.descriptors import Describer, Recipe, load_describer, uses_cuda
 from litfass.errors import ImageError
 from litfass.images import read_picture
 from litfass.machine import cache_folder, in_parallel
@@ -29,7 +29,7 @@ class Features:
 
 
 def describer_for(recipe: Recipe, device: str) -> Describer:
-    return load_describer(recipe.facts, recipe.model_folder, device=device)
+    return load_describer(recipe.facts, recipe.model_folder, gpu=uses_cuda(device))
 
 
 def features_of(files: Sequence[Path], recipes: Sequence[Recipe], device: str) -> list[Features]:

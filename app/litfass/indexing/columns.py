@@ -1,14 +1,15 @@
 """The matrices that a run must fill, and the describers that fill them, loaded on first use."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from litfass.descriptors import Describer, Recipe, Spec, load_describer, prepare_recipe
+from litfass.descriptors import Describer, Recipe, Spec, load_describer, prepare_recipe, uses_cuda
 from litfass.errors import DescriptorError
 from litfass.identify import RECORD_BYTES, RECORD_VERSION, item_record
 from litfass.images import Picture, Pixels
@@ -22,9 +23,10 @@ class _KeypointDescriber(Describer):
 
 
 class Column:
-    def __init__(self, store: Path, record: MatrixRecord, device: str) -> None:
-        self.record = record
-        self._store, self._device = store, device
+    """`on_gpu` is only asked when there is work, because answering may mean importing torch."""
+
+    def __init__(self, store: Path, record: MatrixRecord, on_gpu: Callable[[], bool]) -> None:
+        self.store, self.record, self.on_gpu = store, record, on_gpu
         self._loading = threading.Lock()
         self._loaded: Describer | None = _KeypointDescriber() if record.name == KEYPOINTS else None
 
@@ -32,12 +34,13 @@ class Column:
     def _describer(self) -> Describer:
         with self._loading:
             if self._loaded is None:
-                model = self._store / self.record.model_folder
-                self._loaded = load_describer(self.record.recipe, model, device=self._device)
+                self._loaded = load_describer(
+                    self.record.recipe, self.store / self.record.model_folder, gpu=self.on_gpu()
+                )
             return self._loaded
 
     def model_bytes(self) -> bytes | None:
-        model = self._store / self.record.model_folder / "model.onnx"
+        model = self.store / self.record.model_folder / "model.onnx"
         return model.read_bytes() if model.exists() else None
 
     def prepare(self, picture: Picture) -> NDArray[Any]:
@@ -49,15 +52,19 @@ class Column:
         present = {position: value for position, value in enumerate(prepared) if value is not None}
         if present:
             values = list(present.values())
-            # On the CPU the vectors are finished already, and a cluster's writer need not load the model.
-            vectors = np.stack(values) if self._device == "cpu" else self._describer.finish(values)
+            # On the CPU the vectors are finished already, so the writer need not load the model.
+            vectors = self._describer.finish(values) if self.on_gpu() else np.stack(values)
             rows[list(present)] = as_stored(vectors, self.record.recipe["parameters"].get("distance", ""))
         return rows
 
 
 def columns_of(writer: StoreWriter, device: str) -> list[Column]:
     """The map is the one matrix that is filled from another, not from pictures."""
-    return [Column(writer.path, record, device) for record in writer.matrices() if record.name != MAP]
+    return [
+        Column(writer.path, record, partial(uses_cuda, device))
+        for record in writer.matrices()
+        if record.name != MAP
+    ]
 
 
 def add_descriptors(writer: StoreWriter, specs: Sequence[Spec]) -> None:

@@ -27,7 +27,7 @@ T = TypeVar("T")
 _COMMIT_SECONDS = 1.0
 _COMMIT_ITEMS = 512
 # Enough finished work may queue up to keep the cores busy during a commit or behind one huge scan.
-_AHEAD = 32
+AHEAD = 32
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Decoded:
 
 
 def decode(source: Source, columns: Sequence[Column], file: Pending) -> Decoded | str:
-    """All the work on one file, or why it failed. It runs on a thread here, or on a cluster."""
+    """All the work on one file, or why it failed. It runs on any thread, process or node."""
     try:
         digest, picture = source.read(file.path)
     except ImageError as error:
@@ -46,12 +46,6 @@ def decode(source: Source, columns: Sequence[Column], file: Pending) -> Decoded 
         FileState(*file[:4], digest), picture.width, picture.height, render_previews(picture), file.replaces
     )
     return Decoded(item, [column.prepare(picture) for column in columns])
-
-
-def decode_here(
-    sources: Mapping[int, Source], columns: Sequence[Column], files: Sequence[Pending]
-) -> Generator[Decoded | str, None, None]:
-    return in_parallel(lambda file: decode(sources[file.source], columns, file), files, ahead=_AHEAD)
 
 
 def batches(results: Iterable[T]) -> Iterator[list[T]]:
@@ -112,7 +106,7 @@ def catch_up(writer: StoreWriter, columns: Sequence[Column]) -> None:
                 picture = reread(writer, row, files[row], sources)
                 return [column.prepare(picture) for column in due]
 
-            with closing(in_parallel(describe, range(start, stop), ahead=_AHEAD)) as results:
+            with closing(in_parallel(describe, range(start, stop), ahead=AHEAD)) as results:
                 for batch in batches(results):
                     writer.append([], _finish(due, batch))
                     bar.update(len(batch))

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from litfass.descriptors import DEFAULT_DESCRIPTOR, PALETTE, parse_spec, uses_cuda
 from litfass.errors import DescriptorError, require
 from litfass.indexing.changes import Changes, find_changes
-from litfass.indexing.cluster import decode_on_cluster
 from litfass.indexing.columns import (
     add_descriptors,
     add_keypoints,
@@ -18,9 +17,10 @@ from litfass.indexing.copies import link_copies
 from litfass.indexing.derived import keep_pace, update_indexes
 from litfass.indexing.descriptions import TableFile, changed_tables, describe, publish
 from litfass.indexing.lettering import read_lettering
-from litfass.indexing.pipeline import add_files, catch_up, decode_here
+from litfass.indexing.pipeline import add_files, catch_up
 from litfass.indexing.report import IndexReport
 from litfass.indexing.sources import Location, Walk, check_location, known_source, walk_sources
+from litfass.indexing.workers import decode_all
 from litfass.store import KEYPOINTS, FileState, StoreWriter, locate_store
 from litfass.store.catalogue import open_catalogue
 
@@ -100,11 +100,7 @@ def index(
         drop_superseded(writer)
         if files := changes.pending:
             filled = columns_of(writer, "cpu" if ray else device)
-            outcomes = (
-                decode_on_cluster(ray, walk.sources, filled, files)
-                if ray
-                else decode_here(walk.sources, filled, files)
-            )
+            outcomes = decode_all(walk.sources, filled, files, ray)
             keep_pace(writer, add_files(writer, filled, files, outcomes, descriptions, report))
         _remove(writer, known, changes, report, allow_mass_removal)
         for finished in walk.sources.values():

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from litfass.descriptors import prepare_recipe
+from litfass.descriptors import prepare_recipe, uses_cuda
 from litfass.descriptors.spec import spec_from_json
 from litfass.errors import DescriptorError, LitfassError, StoreError
 from litfass.indexing.columns import Column
@@ -107,7 +107,7 @@ def _matrices(writer: StoreWriter, device: str) -> _Found:
     def mend(record: MatrixRecord, rows: int) -> None:
         shortened = writer.shorten(record, rows)
         if record.name != MAP:
-            catch_up(writer, [Column(writer.path, shortened, device)])
+            catch_up(writer, [Column(writer.path, shortened, partial(uses_cuda, device))])
         update_indexes(writer)
 
     for record in writer.matrices():
