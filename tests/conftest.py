@@ -2,6 +2,7 @@ from litfass.machine import tune_process
 
 tune_process()
 
+import json  # noqa: E402
 import os  # noqa: E402
 import shutil  # noqa: E402
 
@@ -11,6 +12,7 @@ from hypothesis import settings  # noqa: E402
 import litfass  # noqa: E402
 from benchmarks.inputs import MissingDataError, data  # noqa: E402
 from litfass.demo import write_demo  # noqa: E402
+from litfass.projection import lay_out  # noqa: E402
 from litfass.web import create_app  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -37,6 +39,17 @@ def reference():
 
 
 @pytest.fixture(scope="session")
+def photo_of_a_person(reference):
+    notes = json.loads(reference("coco/instances.json").read_text())
+    largest = max(
+        (note for note in notes["annotations"] if note["category_id"] == 1), key=lambda note: note["area"]
+    )
+    return reference("coco/images") / next(
+        image["file_name"] for image in notes["images"] if image["id"] == largest["image_id"]
+    )
+
+
+@pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     """Forty generated posters, three of which are reprints. Tests must not change them."""
     folder = tmp_path_factory.mktemp("demo")
@@ -54,7 +67,21 @@ def demo_store(demo, tmp_path_factory):
     store = tmp_path_factory.mktemp("store")
     litfass.index(demo, store=store)
     litfass.find_duplicates(store)
+    lay_out(store)
     return store
+
+
+@pytest.fixture(scope="session")
+def described_store(posters, tmp_path_factory):
+    """Eight posters with SigLIP 2. The one title doesn't fit its picture."""
+    folder = tmp_path_factory.mktemp("described")
+    for number, poster in enumerate(posters[:8]):
+        shutil.copy(poster, folder / f"{number}.jpg")
+    (folder / "table.csv").write_text("file,title\n6,Flowers in name only\n")
+    litfass.index(
+        folder, store=folder / "store", descriptors=["siglip2"], metadata=folder / "table.csv", identify=False
+    )
+    return folder / "store"
 
 
 @pytest.fixture(scope="session")

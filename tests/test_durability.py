@@ -1,3 +1,4 @@
+import gc
 import os
 import resource
 import shutil
@@ -6,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -131,3 +133,17 @@ def test_a_store_of_a_later_format_is_left_alone(source, store):
     sqlite3.connect(store / "catalogue.sqlite").execute("PRAGMA user_version = 99").connection.close()
     with pytest.raises(StoreError, match="newer Litfass"):
         litfass.index(store=store)
+
+
+def test_an_outdated_state_is_freed_at_once_with_its_open_files(source, store):
+    litfass.index(source, store=store)
+    collection = litfass.Collection(store)
+    collection.search(source / "0.jpg", facets=True)
+    old = weakref.ref(collection.store.snapshot())
+    (source / "0.jpg").unlink()
+    litfass.index(store=store)
+    gc.disable()
+    try:
+        assert (len(collection), old()) == (7, None)
+    finally:
+        gc.enable()

@@ -53,7 +53,8 @@ def grow(store: Path, total: int, models: NDArray[np.intp]) -> None:
     (folder := store.with_name(f"{store.name}-synthetic")).mkdir(exist_ok=True)
     (folder / "readme.txt").write_text("These items are synthetic, and have no files.")
     with StoreWriter.open(store) as writer:
-        source, records = writer.add_source(str(folder)), writer.matrices()
+        known = {location: number for number, location in writer.sources().items()}
+        source, records = known.get(str(folder)) or writer.add_source(str(folder)), writer.matrices()
         real = {record.name: writer.map(record)[models] for record in records}
         for vectors in vector_batches(real["efficientnet-b0"], total - writer.rows):
             numbers = range(writer.rows, writer.rows + len(vectors))

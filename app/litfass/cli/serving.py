@@ -2,13 +2,31 @@
 
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import click
 
-from litfass.cli.collection import print_report
 from litfass.cli.common import store_option
+
+
+def _index_first(source: str, store: Path | None) -> None:
+    """In a process of its own: the decoders' thread pools would not survive the fork into workers.
+
+    If indexing fails, what the store already holds is still served.
+    """
+    from litfass.indexing.sources import check_location
+    from litfass.search import Collection
+
+    check_location(source)
+    options = ["--store", str(store)] if store else []
+    failed = subprocess.run(
+        [sys.executable, "-P", "-m", "litfass", "index", *options, "--", source]
+    ).returncode
+    if failed and not len(Collection(store)):
+        raise SystemExit(1)
 
 
 @click.command(context_settings={"auto_envvar_prefix": "LITFASS"})
@@ -27,9 +45,7 @@ def serve(source: str | None, store: Path | None, host: str, port: int, workers:
     Each option is also an environment variable, such as LITFASS_PORT.
     """
     if source:
-        from litfass.indexing import index
-
-        print_report(index(source, store=store))
+        _index_first(source, store)
     # Workers count into files here. The metrics library reads the variable when it is imported.
     counters = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="litfass-metrics-")
     from litfass.web.server import run_server

@@ -35,6 +35,10 @@ class _Connections:
         self.owner = _owner(store)
         self.cards = CardIndex()
 
+    def preview(self, row: int, size: previews.PreviewSize) -> bytes:
+        with self.lock:
+            return previews.read_preview(self.previews, row, size)
+
 
 def _owner(store: Path) -> tuple[int, int]:
     """Changes after a fork, and when the store is rebuilt: both call for new connections."""
@@ -50,6 +54,8 @@ class Snapshot:
     def __init__(self, path: Path, connections: _Connections) -> None:
         self.path = path
         self._connections = connections
+        # Not a method: what is derived may keep it, and a cycle would keep old states' files open.
+        self.preview = connections.preview
         self._derived: dict[Hashable, object] = {}
         self._deriving = threading.RLock()
         with self.database() as db:
@@ -132,10 +138,6 @@ class Snapshot:
             if self.visible[row]:
                 return self.items([row])[0]
         raise NotFoundError(f"the collection has no item {item_id[:40]!r}")
-
-    def preview(self, row: int, size: previews.PreviewSize) -> bytes:
-        with self._connections.lock:
-            return previews.read_preview(self._connections.previews, row, size)
 
     def is_current(self) -> bool:
         if self._connections.owner != _owner(self.path):

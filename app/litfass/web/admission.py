@@ -55,3 +55,4 @@ class Admission:
     def __init__(self, threads: int) -> None:
         self.search = _Lane(threads, _WAITING_PER_SLOT * max(2, threads))
         self.slow = _Lane(1, 4)
+        self.large_uploads = _Lane(6, 0)  # From their first byte, since they are held in memory.

@@ -9,7 +9,7 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from litfass.assets import asset_folder
 from litfass.search import Collection
 from litfass.segmentation.background import BackgroundDetector
-from litfass.web import api, downloads, failures, language, media, monitoring, pages, presenting
+from litfass.web import api, downloads, failures, forms, language, media, monitoring, pages, presenting
 from litfass.web.admission import Admission
 from litfass.web.context import Site
 from litfass.web.settings import Settings
@@ -41,6 +41,8 @@ def create_app(**given: Any) -> Flask:
     language.register(app)
     presenting.register(app, settings)
     failures.register(app)
+    app.before_request(forms.admit_body)
+    app.teardown_request(forms.release_body)
     for blueprint in (pages.blueprint, api.blueprint, downloads.blueprint, media.blueprint):
         app.register_blueprint(blueprint)
 

@@ -4,11 +4,11 @@ import base64
 import io
 import json
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from typing import Any, get_origin
 
 import numpy as np
-from flask import request
+from flask import g, request
 
 from litfass.errors import QueryError
 from litfass.images import Picture, encode_jpeg, read_picture
@@ -40,6 +40,17 @@ def to_fields(query: Query) -> list[tuple[str, str]]:
             for one in (value if name in _REPEATABLE else [value])
         ]
     return pairs
+
+
+def admit_body() -> None:
+    """Only a few large bodies, or bodies of unknown size, may be in memory at once."""
+    if (request.content_length or 0) > _SLOW_UPLOAD_BYTES or "Transfer-Encoding" in request.headers:
+        g.holding = ExitStack()
+        g.holding.enter_context(site().admission.large_uploads.turn())
+
+
+def release_body(_: BaseException | None) -> None:
+    g.pop("holding", ExitStack()).close()
 
 
 def turn(query: Query) -> AbstractContextManager[None]:

@@ -8,6 +8,7 @@ from flask import Blueprint, Response, make_response, redirect, render_template,
 from werkzeug.wrappers import Response as AnyResponse
 
 from litfass.errors import QueryError
+from litfass.nearest import VECTOR_DISTANCES
 from litfass.search import Query
 from litfass.search.atlas import Atlas
 from litfass.search.query import MAX_TOP
@@ -39,6 +40,10 @@ def search() -> AnyResponse:
                 raise QueryError("there is nothing to search with: choose a picture, or type some words")
             # Without an upload a search is a URL, which can be shared and returned to.
             return redirect(f"{link('pages.search')}?{urlencode(forms.to_fields(query), safe=':,')}", 303)
+        # The page may have had these ticked before the visitor chose a descriptor that has neither.
+        distance = collection.status()["descriptors"].get(query.descriptor, {}).get("distance", "cosine")
+        if distance not in VECTOR_DISTANCES:
+            query = query.model_copy(update={"centre": False, "rerank": False})
         # A script asks for the slower check separately, so that the similar posters needn't wait.
         wanted = query.identify and bool(examples or query.region)
         deferred = wanted and "defer" in request.values
@@ -65,6 +70,7 @@ def search() -> AnyResponse:
             found=found,
             answer=answer,
             checking=deferred and collection.offers()["identify"],
+            averageable=distance in VECTOR_DISTANCES,
             descriptors=collection.descriptors(),
         )
     return _private(page) if examples else make_response(page)

@@ -1,12 +1,15 @@
 """The helpers that templates call."""
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping
 from urllib.parse import urlencode
 
 import cv2
 import numpy as np
 from flask import Flask, request
 
+from litfass.errors import StoreError
 from litfass.images import Picture, Pixels, encode_jpeg, fit, read_picture
 from litfass.search import Match
 from litfass.search.answer import Outline
@@ -23,10 +26,17 @@ _SHOWN_SIDE = 560
 def register(app: Flask, settings: Settings) -> None:
     app.jinja_env.globals.update(
         settings=settings, link=link, root=root, carry=forms.carry, to_fields=forms.to_fields, overlay=overlay,
-        offers=lambda: site().collection.offers(), in_language=in_language, lettering=LETTERING,
+        offers=offers, in_language=in_language, lettering=LETTERING,
     )  # fmt: skip
     app.jinja_env.filters.update(points=points, source=source, region_points=region_points)
     app.jinja_env.tests["web_address"] = lambda text: bool(re.fullmatch(r"https?://[^\s;]+", text))
+
+
+def offers() -> Mapping[str, bool]:
+    try:
+        return site().collection.offers()
+    except StoreError:  # The page that says so needs its menu too.
+        return defaultdict(bool)
 
 
 def in_language(language: str) -> str:
