@@ -118,11 +118,8 @@ def test_a_withheld_item_appears_nowhere(source, store, posters):
     assert litfass.index(store=store, withhold=["Rechte=geschützt"]).withheld == 1
     tiles = [f"/map/3/{x}/{y}.json" for x in range(8) for y in range(8)]
     for response in (*map(client.get, lists + tiles), client.post("/api/search", data=upload(posters[4]))):
-        assert (response.status_code, hidden in response.text, "Lebend" in response.text) == (
-            200,
-            False,
-            False,
-        )
+        shown = response.text.partition("<footer")[0]  # The language link there repeats the address.
+        assert (response.status_code, hidden in shown, "Lebend" in shown) == (200, False, False)
     for path in (
         "/items/{}",
         "/items/{}/thumbnail.jpg",
@@ -137,10 +134,7 @@ def test_a_withheld_item_appears_nowhere(source, store, posters):
 
 def test_a_row_waits_for_its_picture_and_withholds_it_from_the_start(source, store, posters):
     report = build(source, store, "file;title;gesperrt\nlater;Später;\nsecret;Geheim;ja\n")
-    assert [(problem.line, problem.reason) for problem in report.rows_skipped][0] == (
-        2,
-        "there is no picture named later",
-    )
+    assert (report.rows_skipped[0].line, report.rows_skipped[0].reason) == (2, "there is no picture named later")
     (source.parent / "katalog.csv").unlink()
     shutil.copy(posters[8], source / "Later.jpg")
     shutil.copy(posters[9], source / "secret.jpg")

@@ -38,7 +38,7 @@ def answers(store, source):
 def test_a_killed_indexer_leaves_a_store_that_opens_and_resumes(source, store, tmp_path):
     litfass.index(source, store=tmp_path / "clean")
     held, deaths = 0, 0
-    for step in [2, 3, 3, *[6, 7, 8, 9, 10] * 4]:
+    for step in range(2, 40):
         done = subprocess.run([sys.executable, "-c", DYING_INDEXER, source, store, str(step)])
         assert len(litfass.Collection(store)) >= held
         held = len(litfass.Collection(store))
@@ -47,7 +47,7 @@ def test_a_killed_indexer_leaves_a_store_that_opens_and_resumes(source, store, t
             break
         assert done.returncode == -signal.SIGKILL
         deaths += 1
-    assert deaths > 6
+    assert deaths > 10
     assert litfass.index(store=store).unchanged == held > 4
     assert answers(store, source) == answers(tmp_path / "clean", source)
 

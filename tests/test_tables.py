@@ -115,6 +115,7 @@ def test_broken_tables_are_refused_or_reported_by_line(tmp_path):
         ("BOX1\\Plakat Ä.TIF", ["box1/Plakat Ä.tif"]),
         (unicodedata.normalize("NFD", "plakat ä"), ["box1/Plakat Ä.tif"]),
         ("D:\\Scans\\box1\\001.jpg", ["box1/001.jpg"]),
+        ("Plakat\xa0Ä.jpg", ["box1/Plakat Ä.tif"]),
         ("./box2//001", ["box2/001.jpg"]),
         ("001.jpg", ["box1/001.jpg", "box2/001.jpg"]),
         ("box3/001.jpg", []),

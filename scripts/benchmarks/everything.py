@@ -59,7 +59,7 @@ def measure(store: Path, scratch: Path) -> dict[str, Any]:
         for number in range(first, 5001 if folder == "one" else 5101):
             draw_poster(number).image.save(work / folder / f"{work.name}-{number}.jpg", comment=work.name)
     photo = inputs.data("photos/queries/002-canon.jpg")
-    commands = {
+    commands: dict[str, list[object]] = {
         "index: add 1": ["index", work / "one"],
         "index: add 100": ["index", work / "hundred"],
         "index --metadata": [

@@ -43,7 +43,7 @@ def _recall(found: list[list[int]], matrix: NDArray[Any], queries: NDArray[Any])
     scores = np.concatenate([block @ queries.T for block in np.array_split(matrix, 100)])
     truth = np.argpartition(-scores, 20, axis=0)[:20].T
     return round(
-        statistics.mean(np.isin(exact, rows).mean() for exact, rows in zip(truth, found, strict=True)), 4
+        statistics.fmean(np.isin(exact, rows).mean() for exact, rows in zip(truth, found, strict=True)), 4
     )
 
 

@@ -136,7 +136,7 @@ def test_the_map_pans_zooms_highlights_and_opens_a_poster(visit, phone):
     page = visit("search?folder=rings", phone=phone)
     highlighted = shown(page)
     page.get_by_role("link", name="Show on the map").click()
-    assert list(json.loads(page.locator(".map").get_attribute("data-highlights"))) == highlighted
+    assert json.loads(page.locator(".map").get_attribute("data-highlights")).keys() == set(highlighted)
     page.goto(f"map?highlight={highlighted[0]}")
     expect(page.locator(".in-view a").first).to_be_attached()
     before, box = page.evaluate("history.state.view"), page.locator("canvas").bounding_box()

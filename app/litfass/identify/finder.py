@@ -17,7 +17,7 @@ from litfass.images import Pixels, grey
 # Checking stops after this many candidates in a row have failed: sooner if they look like chance.
 _PATIENCE, _PATIENCE_WITH_WEAK = 12, 5
 _WEAK_SCORE = 1.8
-# (Side, points). The closer look is for a photo of a wall, or of a poster from afar.
+# (Side, points). The closer look is for a wall: where one small poster is found, there may be more.
 _FIRST_LOOK, _CLOSER_LOOK = (400, 800), (720, 1800)
 _SMALL_IN_PICTURE = 0.12
 
@@ -35,7 +35,7 @@ class Finder:
         largest = max(
             (found.agreement.query_coverage for found in findings if found.kind != "shared"), default=0
         )
-        if largest < _SMALL_IN_PICTURE and max(shades.shape) > _CLOSER_LOOK[0]:
+        if 0 < largest < _SMALL_IN_PICTURE and max(shades.shape) > _CLOSER_LOOK[0]:
             closer = self._find(query_keypoints(pixels, *_CLOSER_LOOK), shades, allowed)
             best = {found.row: found for found in reversed(in_order(findings + closer))}
             findings = in_order(best.values())

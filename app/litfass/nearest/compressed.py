@@ -4,6 +4,7 @@ Each part keeps its rows' 256 principal components, a byte each, in lists of sim
 The candidates are then scored exactly, so compression can only cost a result, never misplace one.
 """
 
+import importlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -19,20 +20,25 @@ from litfass.nearest.distances import Array, unit
 FEWEST_ROWS = 10_000
 LONGEST_VECTOR = 4096
 _COMPONENTS, _TRAINING_ROWS_PER_LIST, _ADDED_AT_ONCE = 256, 40, 8192
-_PROBED_SHARE, _FEWEST_PROBES = 0.12, 48
-_CANDIDATES_PER_RESULT, _FEWEST_CANDIDATES = 8, 200
+_PROBED_SHARE, _FEWEST_PROBES = 0.24, 48
+_CANDIDATES_PER_RESULT, _FEWEST_CANDIDATES = 8, 600
 _PARALLEL_FROM_ROWS = 200_000
 
 
+def _faiss() -> Any:
+    """Imported late, since a small collection never needs it. Its stubs lack its Python wrappers."""
+    return importlib.import_module("faiss")
+
+
 def build_part(folder: Path, matrix: Array, rows: NDArray[np.intp]) -> None:
-    import faiss
+    faiss = _faiss()
 
     lists = max(1, min(int(2 * np.sqrt(len(rows))), len(rows) // _TRAINING_ROWS_PER_LIST))
     chosen = np.random.default_rng(0).permutation(rows)[: lists * _TRAINING_ROWS_PER_LIST]
     sample = matrix[np.sort(chosen)] if len(rows) else matrix[:1]
     # Not centred, so that a product of two projections approximates the product of the vectors.
     axes = np.ascontiguousarray(np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :_COMPONENTS])
-    index: Any = faiss.IndexIVFScalarQuantizer(
+    index = faiss.IndexIVFScalarQuantizer(
         faiss.IndexFlatL2(axes.shape[1]),
         axes.shape[1],
         lists,
@@ -52,20 +58,20 @@ def build_part(folder: Path, matrix: Array, rows: NDArray[np.intp]) -> None:
 
 class Part:
     def __init__(self, folder: Path) -> None:
-        import faiss
+        faiss = _faiss()
 
         self._axes = np.asarray(np.load(folder / "axes.npy", mmap_mode="r"))
         try:
-            self._index: Any = faiss.read_index(str(folder / "lists.faiss"), faiss.IO_FLAG_MMAP_IFC)
+            self._index = faiss.read_index(str(folder / "lists.faiss"), faiss.IO_FLAG_MMAP_IFC)
         except RuntimeError as error:
             raise StoreError("a search index is missing or damaged: run `litfass verify`") from error
 
     def search(self, point: Array, count: int, bitmap: Array, thorough: bool) -> tuple[Array, Array]:
-        import faiss
+        faiss = _faiss()
 
         lists = self._index.nlist
         probes = lists if thorough else min(lists, max(_FEWEST_PROBES, int(_PROBED_SHARE * lists)))
-        selector: Any = faiss.IDSelectorBitmap(bitmap)
+        selector = faiss.IDSelectorBitmap(bitmap)
         parameters = faiss.SearchParametersIVF(nprobe=probes, sel=selector)
         scores, rows = self._index.search((self._axes @ point)[None], count, params=parameters)
         return scores[rows >= 0], rows[rows >= 0]
@@ -82,7 +88,7 @@ class CompressedIndex:
     ) -> NDArray[np.intp]:
         """`thorough` visits every list, for a search whose answers needn't lie near the point."""
         wanted = max(_FEWEST_CANDIDATES, _CANDIDATES_PER_RESULT * count) * (
-            4 if thorough and count < 250 else 1
+            2 if thorough and count < 250 else 1
         )
         bitmap, point = np.packbits(allowed, bitorder="little"), unit(point)
 

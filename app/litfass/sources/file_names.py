@@ -14,7 +14,7 @@ _EXTENSIONS = {extension.decode() for extension in PICTURE_EXTENSIONS}
 
 def _split(name: str) -> tuple[str, str]:
     """The comparable path without its extension, and the extension."""
-    name = unicodedata.normalize("NFC", name.casefold()).replace("\\", "/")
+    name = unicodedata.normalize("NFC", name.casefold()).replace("\\", "/").replace("\xa0", " ")
     if "//" in name or "./" in name or name.startswith("/"):
         name = "/".join(part for part in name.split("/") if part not in ("", ".", ".."))
     stem, dot, extension = name.rpartition(".")

@@ -17,7 +17,7 @@ from litfass.sources.columns import FIELDS, assign_keys, column_key
 
 MAX_TABLE_BYTES = 2 * 10**9
 _HEADER_WITHIN = 50
-_BLANKS = " \t\r\n\xa0\u202f\u200b\ufeff\x1a"
+_BLANKS = " \t\r\n\xa0\u202f\u200b\ufeff\x1a\0"
 _Line = tuple[int, Sequence[str]]
 
 
@@ -41,6 +41,8 @@ def read_table(path: Path, mapping: Mapping[str, str] | None = None, encoding: s
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise SourceError(f"it is larger than {MAX_TABLE_BYTES // 10**9} GB")
         content = path.read_bytes()
+        if not content.strip():
+            raise SourceError("it is empty")
         if content.startswith(b"\xd0\xcf\x11\xe0"):
             raise SourceError("it is an old or encrypted Excel file: save it as .xlsx or .csv")
         if content.startswith(b"PK\x03\x04"):

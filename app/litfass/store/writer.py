@@ -282,8 +282,14 @@ class StoreWriter:
         return [json.loads(entry) for (entry,) in found]
 
     def republish(self, publication: Mapping[str, Any]) -> None:
+        """Only the items that have a description, or that a rule names or named, can be affected."""
+        rules = [*self.state.get("publication", {}).get("withhold", []), *publication["withhold"]]
         with self.change(publication=publication) as db:
-            write_cards(db, {"publication": publication}, range(self.rows), self._next_generation)
+            affected = db.execute(
+                "SELECT row FROM items WHERE id IN (SELECT id FROM descriptions) OR ?",
+                (any(column == "id" or not value for column, value in rules),),
+            )
+            write_cards(db, {"publication": publication}, [row for (row,) in affected], self._next_generation)
 
     def count_withheld(self) -> int:
         return len(np.flatnonzero(self.current_rows()[catalogue.withheld_rows(self._db)]))

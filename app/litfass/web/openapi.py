@@ -66,7 +66,7 @@ def description() -> dict[str, Any]:
     return {
         "openapi": "3.1.0",
         "info": {"title": "Litfass", "version": version("litfass")},
-        "servers": [{"url": ".."}],
+        "servers": [{"url": "../"}],
         "paths": {
             "/api/search": {
                 "get": {"operationId": "search", "summary": "Search without an upload.", **search},
