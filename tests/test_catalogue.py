@@ -134,7 +134,10 @@ def test_a_withheld_item_appears_nowhere(source, store, posters):
 
 def test_a_row_waits_for_its_picture_and_withholds_it_from_the_start(source, store, posters):
     report = build(source, store, "file;title;gesperrt\nlater;Später;\nsecret;Geheim;ja\n")
-    assert (report.rows_skipped[0].line, report.rows_skipped[0].reason) == (2, "there is no picture named later")
+    assert (report.rows_skipped[0].line, report.rows_skipped[0].reason) == (
+        2,
+        "there is no picture named later",
+    )
     (source.parent / "katalog.csv").unlink()
     shutil.copy(posters[8], source / "Later.jpg")
     shutil.copy(posters[9], source / "secret.jpg")

@@ -2,16 +2,19 @@ import html
 import re
 import shutil
 import tempfile
+from unittest import mock
 from urllib.parse import urljoin
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from werkzeug.test import EnvironBuilder
 
 import litfass
 from helpers import cli_json, encode, ids_by_path, python, upload
 from litfass.images import read_picture
-from litfass.web import create_app
+from litfass.web import create_app, uploads
 
 
 def tiles(page):
@@ -148,3 +151,21 @@ def test_searching_imports_no_torch_and_the_package_no_flask(demo_store, posters
         "litfass.Collection(sys.argv[1]).search(sys.argv[2]); print(light, {'torch', 'flask'} & set(sys.modules))"
     )
     assert python(code, demo_store, posters[0]) == "True set()"
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from([b"\r", b"\n", b"--", b"bound", b"x" * 50])).map(b"".join),
+        min_size=1,
+        max_size=3,
+    ),
+    st.integers(1, 200),
+)
+def test_uploads_arrive_unchanged_however_the_body_is_cut(contents, chunk):
+    part = b'--boundary\r\nContent-Disposition: form-data; name="image"; filename="a"\r\n\r\n%b\r\n'
+    body = b"".join(part % content for content in contents) + b"--boundary--\r\n"
+    request = uploads.RequestInMemory.from_values(
+        method="POST", data=body, content_type="multipart/form-data; boundary=boundary"
+    )
+    with mock.patch.object(uploads, "_CHUNK_BYTES", chunk):
+        assert [file.read() for file in request.files.getlist("image")] == contents

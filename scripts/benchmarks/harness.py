@@ -18,7 +18,6 @@ T = TypeVar("T")
 
 LITFASS = [sys.executable, "-m", "litfass"]
 THESIS = [sys.executable, "-m", "benchmarks.thesis_stack"]
-_BOUNDARY = "litfass-benchmark-boundary"
 
 
 def _environment(command: Sequence[object]) -> dict[str, str]:
@@ -64,9 +63,10 @@ class Client:
     def request(self, path: str, image: bytes | None = None) -> bytes:
         body, headers = None, {}
         if image is not None:
-            part = f'--{_BOUNDARY}\r\nContent-Disposition: form-data; name="image"; filename="q.jpg"\r\n\r\n'
-            body = part.encode() + image + f"\r\n--{_BOUNDARY}--\r\n".encode()
-            headers = {"Content-Type": f"multipart/form-data; boundary={_BOUNDARY}"}
+            boundary = os.urandom(16).hex()  # A new one each time, as browsers and curl do.
+            part = f'--{boundary}\r\nContent-Disposition: form-data; name="image"; filename="q.jpg"\r\n\r\n'
+            body = part.encode() + image + f"\r\n--{boundary}--\r\n".encode()
+            headers = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
         for retry in (False, True):  # The server closes a connection that has been idle.
             try:
                 self._connection.request("POST" if body else "GET", path, body, headers)

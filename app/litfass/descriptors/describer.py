@@ -1,6 +1,8 @@
 """Turn a spec into a recipe that pins it down, and a recipe into something that computes vectors."""
 
 import json
+import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -19,6 +21,7 @@ from litfass.images import Pixels, fit, resize
 from litfass.machine import has_cuda_driver
 
 DEVICES = ("auto", "cpu", "cuda")
+_LARGEST_MODEL_HELD_TWICE, _BUSY_SECONDS = 64 * 2**20, 0.1
 
 
 @dataclass(frozen=True)
@@ -78,14 +81,25 @@ def _network_input(pixels: Pixels, mask: Pixels | None, side: int) -> Pixels:
 
 
 class _OnnxDescriber(Describer):
+    """A lone picture gets all threads. Under load each gets one: helpers would only spin for busy cores."""
+
     def __init__(self, model_file: Path, side: int, threads: int) -> None:
-        self._session = open_session(model_file, threads)
-        self._side = side
+        self._wide = self._narrow = open_session(model_file, threads)
+        if threads > 1 and model_file.stat().st_size < _LARGEST_MODEL_HELD_TWICE:
+            self._narrow = open_session(model_file, 1)
+        self._side, self._in_use, self._busy_until = side, threading.Lock(), 0.0
 
     def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
-        batch = _network_input(pixels, mask, self._side)[None]
-        vector: NDArray[Any] = self._session.run(None, {"pixels": batch})[0][0]
-        return vector
+        batch, alone = _network_input(pixels, mask, self._side)[None], self._in_use.acquire(blocking=False)
+        try:
+            if not alone:
+                self._busy_until = time.monotonic() + _BUSY_SECONDS
+            session = self._narrow if time.monotonic() < self._busy_until else self._wide
+            vector: NDArray[Any] = session.run(None, {"pixels": batch})[0][0]
+            return vector
+        finally:
+            if alone:
+                self._in_use.release()
 
 
 class _CudaDescriber(Describer):

@@ -17,7 +17,11 @@ _YEAR_SECONDS = 365 * 86400
 
 def _chosen() -> str:
     # By hand, since `best_match` would rank a fallback "en" above a preferred "de-AT".
-    accepted = (tag.partition("-")[0].lower() for tag, quality in sorted(request.accept_languages, key=lambda pair: -pair[1]) if quality)
+    accepted = (
+        tag.partition("-")[0].lower()
+        for tag, quality in sorted(request.accept_languages, key=lambda pair: -pair[1])
+        if quality
+    )
     asked = (request.args.get("lang"), request.cookies.get("lang"), *accepted)
     return next((language for language in asked if language in LANGUAGES), "en")
 

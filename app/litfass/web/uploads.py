@@ -1,6 +1,7 @@
 """How Werkzeug reads our uploads: into memory only, and quickly."""
 
 import io
+import secrets
 from collections.abc import Iterator
 from typing import IO, Any, cast
 
@@ -8,22 +9,34 @@ from flask import Request
 from werkzeug.formparser import FormDataParser
 
 _CHUNK_BYTES = 2**18
+_BOUNDARY = secrets.token_hex(16)
 
 
-class _CutAtBoundaries:
-    """The parser runs a slow regular expression up to each boundary. At a chunk's start, that is free."""
+class _WithOwnBoundary:
+    """The same body with this process's boundary, each one at the start of a chunk.
+
+    Otherwise the parser compiles regular expressions for every request's boundary, and runs them over
+    the data before it. That takes longer than decoding a small poster.
+    """
 
     def __init__(self, stream: IO[bytes], boundary: str) -> None:
-        self._pieces = self._cut(stream, b"\r\n--" + boundary.encode())
+        self._chunks = filter(None, self._rewrite(stream, f"\n--{boundary}".encode()))
 
     @staticmethod
-    def _cut(stream: IO[bytes], delimiter: bytes) -> Iterator[bytes]:
+    def _rewrite(stream: IO[bytes], theirs: bytes) -> Iterator[bytes]:
+        rest, ours = b"\n", f"\n--{_BOUNDARY}".encode()
         while chunk := stream.read(_CHUNK_BYTES):
-            first, *others = chunk.split(delimiter)
-            yield from filter(None, (first, *(delimiter + other for other in others)))
+            first, *others = (rest + chunk).split(theirs)
+            *whole, last = [first, *(ours + other for other in others)]
+            yield from whole
+            # The end waits for the next chunk, since it may be the start of a boundary.
+            held = len(theirs) + len(ours)
+            yield last[:-held]
+            rest = last[-held:]
+        yield rest
 
     def read(self, _: int) -> bytes:
-        return next(self._pieces, b"")
+        return next(self._chunks, b"")
 
 
 class _Parser(FormDataParser):
@@ -36,7 +49,8 @@ class _Parser(FormDataParser):
     ) -> Any:
         source = stream
         if mimetype == "multipart/form-data" and options and options.get("boundary"):
-            source = cast(IO[bytes], _CutAtBoundaries(stream, options["boundary"]))
+            source = cast(IO[bytes], _WithOwnBoundary(stream, options["boundary"]))
+            options = {"boundary": _BOUNDARY}
         return stream, *super().parse(source, mimetype, content_length, options)[1:]
 
 
