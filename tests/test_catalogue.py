@@ -205,3 +205,15 @@ def test_lettering_is_read_once_found_and_marked_as_machine_read(source, store, 
     assert "Read by a machine" in create_app(store=store).test_client().get(f"/items/{result.id}").text
     monkeypatch.setattr("rapidocr.RapidOCR", None)
     assert litfass.index(store=store).unchanged == 4
+
+
+def test_a_row_that_found_its_picture_doesnt_describe_a_later_namesake(source, store, posters):
+    build(source, store, "file;title\n0.jpg;Erstes\nlater.jpg;Zweites\n")
+    for number, path in enumerate(("a/later.jpg", "b/later.jpg", "c/0.jpg"), 8):
+        (source / path).parent.mkdir()
+        shutil.copy(posters[number], source / path)
+        litfass.index(store=store)
+    assert {item.path for item in litfass.Collection(store).sample(11) if item.metadata} == {
+        "0.jpg",
+        "a/later.jpg",
+    }

@@ -1,6 +1,7 @@
 """What this machine offers, and how the native libraries are told to share it."""
 
 import ctypes
+import gc
 import math
 import os
 import platform
@@ -51,6 +52,8 @@ def tune_process() -> None:
     """Only programs call this, before NumPy is imported: a library leaves its host's settings alone."""
     for name, value in ONE_THREAD_EACH.items():
         os.environ.setdefault(name, value)
+    # A large catalogue is millions of small objects, which the collector would scan again and again.
+    gc.set_threshold(20_000, 20, 20)
     # glibc hands each freed image back to the kernel and faults it in again, which doubles SIFT's time.
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from litfass.cli import collection, research, searching, serving
+from litfass.cli import collection, indexing, research, searching, serving
 from litfass.cli.common import plain, print_json
 from litfass.errors import LitfassError
 from litfass.machine import tune_process
@@ -33,7 +33,7 @@ def main() -> None:
 
 
 for _command in (
-    collection.index,
+    indexing.index,
     collection.status,
     collection.duplicates,
     collection.demo,

@@ -115,23 +115,28 @@ def describe(
         for place in described.keys() & coming.keys():
             coming[place][layer] = coming[place].get(layer, {}) | described[place]
 
+    def apply_table(table: str, matched: _Matched, promised: Mapping[bytes, Fields], **state: Any) -> None:
+        """Rows wait: for any file that fits them, or for the one that they were matched to, in case of a crash."""
+        described = {
+            place: promised[place[1]] for place in coming if place[1] in promised
+        } | matched.described
+        promised = {**promised, **{place[1]: described[place] for place in coming if place in described}}
+        apply(
+            described,
+            "own",
+            waiting=(table, [*((None, entry) for entry in matched.unmatched), *promised.items()]),
+            **state,
+        )
+
     apply(harvested, "harvested")
-    for path in writer.state.get("tables", {}) if coming else ():
-        if all(table.path != path for table in tables):
-            apply(_match([Entry(*entry) for entry in writer.waiting_entries(path)], coming).described, "own")
+    for table in writer.state.get("tables", {}) if coming else ():
+        if all(source.path != table for source in tables) and (waiting := writer.waiting_entries(table)):
+            matched = _match([Entry(*entry) for path, entry in waiting if path is None], coming)
+            apply_table(table, matched, {path: fields for path, fields in waiting if path is not None})
     for source in tables:
         matched = _match(source.table.entries, [*rows, *coming])
-        # Rows wait for files that aren't items yet: they may be scanned later, or be reached after a crash.
-        unsaved = [
-            Entry(0, printable(place[1]), matched.described[place])
-            for place in coming
-            if place in matched.described
-        ]
         known = {"mapping": source.mapping, "encoding": source.encoding, "stamp": source.stamp}
-        tables_known = {**writer.state.get("tables", {}), source.path: known}
-        apply(
-            matched.described, "own", waiting=(source.path, matched.unmatched + unsaved), tables=tables_known
-        )
+        apply_table(source.path, matched, {}, tables={**writer.state.get("tables", {}), source.path: known})
         report.described += matched.certain
         report.rows_skipped += [
             RowProblem(Path(source.path).name, *problem)

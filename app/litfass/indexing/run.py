@@ -102,6 +102,7 @@ def index(
             filled = columns_of(writer, "cpu" if ray else device)
             outcomes = decode_all(walk.sources, filled, files, ray)
             keep_pace(writer, add_files(writer, filled, files, outcomes, descriptions, report))
+            writer.release_entries()
         _remove(writer, known, changes, report, allow_mass_removal)
         for finished in walk.sources.values():
             finished.finish()

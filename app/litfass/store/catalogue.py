@@ -41,7 +41,7 @@ CREATE TABLE matrices (
 );
 CREATE TABLE checksums (fingerprint TEXT, stop INTEGER, checksum BLOB, PRIMARY KEY (fingerprint, stop)) WITHOUT ROWID;
 CREATE TABLE descriptions (id TEXT PRIMARY KEY, harvested TEXT, own TEXT);
-CREATE TABLE waiting_entries (origin BLOB NOT NULL, entry TEXT NOT NULL);
+CREATE TABLE waiting_entries (origin BLOB NOT NULL, path BLOB, entry TEXT NOT NULL);
 CREATE TABLE cards (
     row INTEGER PRIMARY KEY, first_year INTEGER NOT NULL, last_year INTEGER NOT NULL,
     facets TEXT NOT NULL, withheld INTEGER NOT NULL, generation INTEGER NOT NULL, metadata TEXT NOT NULL
@@ -49,6 +49,7 @@ CREATE TABLE cards (
 CREATE INDEX cards_by_generation ON cards (generation);
 CREATE INDEX withheld_cards ON cards (row) WHERE withheld;
 CREATE VIRTUAL TABLE words USING fts5 (title, record, ends, lettering, tokenize = ascii, columnsize = 0);
+INSERT INTO words (words, rank) VALUES ('automerge', 16);
 CREATE TABLE copies (row INTEGER, other INTEGER, PRIMARY KEY (row, other)) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;

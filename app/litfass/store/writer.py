@@ -1,6 +1,5 @@
 """The only code that changes a store. Files are synced first, and one commit then makes them count."""
 
-import base64
 import errno
 import json
 import os
@@ -10,13 +9,11 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 import filelock
 import numpy as np
-import xxhash
 from numpy.typing import NDArray
 
 from litfass.errors import StoreError
@@ -25,6 +22,7 @@ from litfass.store.cards import write_cards
 from litfass.store.catalogue import IndexPart, MatrixRecord
 from litfass.store.checksums import seal
 from litfass.store.descriptions import Fields, Layer, write_descriptions
+from litfass.store.ids import choose_id
 
 _LOCK_FILE = "writer.lock"
 _FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -231,7 +229,14 @@ class StoreWriter:
             for row, item in numbered:
                 db.execute(
                     "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
-                    (row, self._choose_id(item), *item.file, item.width, item.height, self._next_generation),
+                    (
+                        row,
+                        choose_id(db, item.file.digest, item.file.path, item.replaces),
+                        *item.file,
+                        item.width,
+                        item.height,
+                        self._next_generation,
+                    ),
                 )
             for layer in get_args(Layer):
                 write_descriptions(
@@ -263,23 +268,33 @@ class StoreWriter:
         self,
         described: Mapping[int, Fields],
         layer: Layer = "own",
-        waiting: tuple[str, Sequence[object]] | None = None,
+        waiting: tuple[str, Sequence[tuple[bytes | None, object]]] | None = None,
         **state: Any,
     ) -> None:
-        """`waiting` replaces a table's entries that have no item yet."""
+        """`waiting` replaces a table's entries that have no item yet, each with its path if known."""
         with self.change(**state) as db:
             write_cards(db, self.state, write_descriptions(db, described, layer), self._next_generation)
             if waiting:
                 origin = os.fsencode(waiting[0])
                 db.execute("DELETE FROM waiting_entries WHERE origin = ?", (origin,))
                 db.executemany(
-                    "INSERT INTO waiting_entries VALUES (?, ?)",
-                    ((origin, json.dumps(entry)) for entry in waiting[1]),
+                    "INSERT INTO waiting_entries VALUES (?, ?, ?)",
+                    ((origin, path, json.dumps(entry)) for path, entry in waiting[1]),
                 )
 
-    def waiting_entries(self, table: str) -> list[Any]:
-        found = self._db.execute("SELECT entry FROM waiting_entries WHERE origin = ?", (os.fsencode(table),))
-        return [json.loads(entry) for (entry,) in found]
+    def waiting_entries(self, table: str) -> list[tuple[bytes | None, Any]]:
+        found = self._db.execute(
+            "SELECT path, entry FROM waiting_entries WHERE origin = ?", (os.fsencode(table),)
+        )
+        return [(path, json.loads(entry)) for path, entry in found]
+
+    def release_entries(self) -> None:
+        """Forget the entries that waited for one particular path, once it is an item."""
+        if self._db.execute("SELECT 1 FROM waiting_entries WHERE path IS NOT NULL LIMIT 1").fetchall():
+            with self.change() as db:
+                db.execute(
+                    "DELETE FROM waiting_entries WHERE path IN (SELECT path FROM items WHERE NOT retired)"
+                )
 
     def republish(self, publication: Mapping[str, Any]) -> None:
         """Only the items that have a description, or that a rule names or named, can be affected."""
@@ -310,24 +325,6 @@ class StoreWriter:
         if rows:
             with self._previews_lock:
                 previews.delete_previews(self._previews, rows)
-
-    def _choose_id(self, item: NewItem) -> str:
-        """Ids come from the content, so even a rebuilt store keeps its permalinks."""
-        if item.replaces is not None:
-            return str(self._db.execute("SELECT id FROM items WHERE row = ?", (item.replaces,)).fetchone()[0])
-        for (former,) in self._db.execute(
-            "SELECT id FROM items WHERE retired AND digest = ? ORDER BY path = ? DESC, row DESC",
-            (item.file.digest, item.file.path),
-        ).fetchall():
-            if not self._db.execute("SELECT 1 FROM items WHERE id = ? AND NOT retired", (former,)).fetchall():
-                return str(former)
-        salts = (b"%d/%b" % (attempt, item.file.path) if attempt else b"" for attempt in count())
-        ids = (base64.b32encode(xxhash.xxh3_64_digest(item.file.digest + salt))[:12] for salt in salts)
-        return next(
-            candidate
-            for candidate in (encoded.decode().lower() for encoded in ids)
-            if not self._db.execute("SELECT 1 FROM items WHERE id = ?", (candidate,)).fetchall()
-        )
 
     def _tidy(self) -> None:
         records = self.matrices()

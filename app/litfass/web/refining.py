@@ -25,7 +25,7 @@ def refine(query: Query, examples: list[Example]) -> tuple[Query, list[Example],
     if "more" in sent:
         pairs.append(("top", str(min(MAX_TOP, 2 * query.top))))
     if "add-colour" in sent:
-        pairs.append(("colour", f"{sent.get('new-colour', '').lstrip('#')}:{sent.get('new-share', '50')}"))
+        pairs.append(("colour", f"{sent.get('new-colour', '').lstrip('#')}:{sent.get('new-share') or 50}"))
     if "years" in sent:
         pairs += zip(("year_from", "year_to"), sent["years"].split(":"), strict=False)
     if "add" in sent:
