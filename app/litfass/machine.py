@@ -62,6 +62,12 @@ def tune_process() -> None:
         mallopt(_M_TOP_PAD, 32 * 2**20)
 
 
+def release_freed_memory() -> None:
+    """Loading a model leaves hundreds of megabytes of freed scraps, which glibc would keep."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def in_parallel(work: Callable[[T], R], inputs: Iterable[T], *, ahead: int = 4) -> Generator[R, None, None]:
     """Like `map`, on one thread a core, with at most `ahead` results a thread held in memory."""
     pool = ThreadPoolExecutor(cores())

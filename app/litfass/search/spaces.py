@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from litfass.descriptors import Describer, load_describer, parse_blend
 from litfass.descriptors.text import TextEncoder
 from litfass.errors import QueryError, StoreError
+from litfass.machine import release_freed_memory
 from litfass.nearest import Space, as_stored
 from litfass.nearest.compressed import CompressedIndex, Part
 from litfass.search.example import Example
@@ -78,6 +79,7 @@ class Models:
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._loaded:
                 self._loaded[key] = load()
+                release_freed_memory()
             return cast(T, self._loaded[key])
 
     def describer(self, snapshot: Snapshot, record: MatrixRecord) -> Describer:
