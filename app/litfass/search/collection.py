@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from litfass.descriptors import PALETTE, aspect_of, swatches
-from litfass.errors import NotFoundError, QueryError
+from litfass.errors import NotFoundError
 from litfass.images import ImageInput, read_picture
 from litfass.machine import cores
 from litfass.search.answer import Answer
@@ -18,7 +18,7 @@ from litfass.search.atlas import has_map
 from litfass.search.example import Example
 from litfass.search.matching import can_identify, copy_groups
 from litfass.search.pipeline import answer_query
-from litfass.search.query import MAX_EXAMPLES, Query
+from litfass.search.query import Query, check_picture_count
 from litfass.search.spaces import Models, descriptors_of, distance_of, space_of, text_descriptor
 from litfass.segmentation import Segmenter, load_detector
 from litfass.store import Item, PreviewSize, Snapshot, StoreReader, locate_store
@@ -50,8 +50,7 @@ class Collection:
         return self.answer(parsed, [Example(read_picture(image)) for image in images])
 
     def answer(self, query: Query, examples: Sequence[Example] = ()) -> Answer:
-        if len(examples) > MAX_EXAMPLES:
-            raise QueryError(f"a search can have at most {MAX_EXAMPLES} pictures")
+        check_picture_count(len(examples))
         return self.store.read(lambda snapshot: answer_query(snapshot, self.models, query, examples))
 
     def item(self, item_id: str) -> Item:

@@ -98,3 +98,8 @@ class Query(BaseModel):
         for column, _, value in (facet.partition("=") for facet in self.facet):
             filters.setdefault(column.lower(), []).append(value)
         return {column: values for column, values in filters.items() if values}
+
+
+def check_picture_count(count: int) -> None:
+    if count > MAX_EXAMPLES:
+        raise QueryError(f"a search can have at most {MAX_EXAMPLES} pictures")

@@ -22,7 +22,7 @@ def results(kind: str) -> Response:
         | ({"top": request.args["export"]} if "export" in request.args else {})
     )
     query = Query.parse(fields)
-    query = query.model_copy(update={"sort": query.sort or ("" if query.ask or query.q else "date")})
+    query = query.model_copy(update={"sort": forms.page_order(query)})
     with forms.turn(query):
         return _download(site().collection.answer(query, forms.read_examples()).results, "results", kind)
 

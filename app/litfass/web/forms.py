@@ -13,7 +13,7 @@ from flask import g, request
 from litfass.errors import QueryError
 from litfass.images import Picture, encode_jpeg, read_picture
 from litfass.search import Example, Query
-from litfass.search.query import MAX_EXAMPLES
+from litfass.search.query import check_picture_count
 from litfass.web.context import site
 
 _REPEATABLE = {name for name, field in Query.model_fields.items() if get_origin(field.annotation) is list}
@@ -42,6 +42,11 @@ def to_fields(query: Query) -> list[tuple[str, str]]:
     return pairs
 
 
+def page_order(query: Query) -> str:
+    """Unless the visitor chose an order, a page and its download list word hits best first, and all else by date."""
+    return query.sort or ("" if query.ask or query.q else "date")
+
+
 def admit_body() -> None:
     """Only a few large bodies, or bodies of unknown size, may be in memory at once."""
     if (request.content_length or 0) > _SLOW_UPLOAD_BYTES or "Transfer-Encoding" in request.headers:
@@ -66,8 +71,7 @@ def turn(query: Query) -> AbstractContextManager[None]:
 
 def read_examples() -> list[Example]:
     carried, uploads = request.form.getlist("carried"), request.files.getlist("image")
-    if len(carried) + len(uploads) > MAX_EXAMPLES:
-        raise QueryError(f"a search can have at most {MAX_EXAMPLES} pictures")
+    check_picture_count(len(carried) + len(uploads))
     max_pixels = int(site().settings.max_upload_megapixels * 1e6)
     examples = [_uncarry(token, max_pixels) for token in carried]
     for upload in uploads:

@@ -50,7 +50,7 @@ def search() -> AnyResponse:
         shown = {
             "identify": wanted and not deferred,
             "facets": True,
-            "sort": query.sort or ("" if query.ask or query.q else "date"),
+            "sort": forms.page_order(query),
         }
         answer = collection.answer(query.model_copy(update=shown), examples)
         subjects = dict(
