@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from litfass.catalogue.dates import year_range
 from litfass.errors import SourceError
 from litfass.sources.file_names import FileNames
 from litfass.sources.table import read_table
-from litfass.store.dates import year_range
 
 HEADER = ["Dateiname", "Titel", "Künstler", "Datum", "Signatur", "Druckerei"]
 ROWS = [

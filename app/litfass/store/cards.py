@@ -11,8 +11,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from litfass.catalogue.dates import year_range
 from litfass.store.catalogue import printable
-from litfass.store.dates import year_range
 from litfass.store.descriptions import merged
 from litfass.store.words import tokens
 
