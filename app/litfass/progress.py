@@ -13,6 +13,7 @@ log = logging.getLogger("litfass")
 def progress_bar(description: str, total: int, unit: str = "images") -> "tqdm[NoReturn]":
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # Its thread would keep the indexer from forking.
     return tqdm(
         desc=description,
         total=total,

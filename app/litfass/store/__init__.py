@@ -1,21 +1,23 @@
-"""One folder: a SQLite catalogue, one .npy matrix a descriptor, previews and derived indexes."""
+"""One folder: a SQLite catalogue, the decisions, one .npy matrix a descriptor, previews and indexes."""
 
-from litfass.store.catalogue import KEYPOINTS, MAP, Item, MatrixRecord, locate_store
+from litfass.store.database import locate_store
+from litfass.store.files import FileState, NewFile, Page
 from litfass.store.previews import PreviewSize, render_previews
-from litfass.store.reader import Snapshot, StoreReader
-from litfass.store.writer import FileState, NewItem, StoreWriter
+from litfass.store.reader import StoreReader
+from litfass.store.snapshot import Snapshot
+from litfass.store.state import Configuration, IndexPart, MatrixRecord, SourceRecord
 
 __all__ = [
-    "KEYPOINTS",
-    "MAP",
+    "Configuration",
     "FileState",
-    "Item",
+    "IndexPart",
     "MatrixRecord",
-    "NewItem",
+    "NewFile",
+    "Page",
     "PreviewSize",
     "Snapshot",
+    "SourceRecord",
     "StoreReader",
-    "StoreWriter",
     "locate_store",
     "render_previews",
 ]

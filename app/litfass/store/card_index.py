@@ -1,50 +1,55 @@
 """The cards' years and facet values as arrays, so that filtering and counting cost milliseconds."""
 
-import sqlite3
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from litfass.store.cards import FACET_SEPARATOR
+from litfass.catalogue.fields import SEPARATOR
+from litfass.store.database import Database
+
+_BATCH = 10_000
+
+
+def _no_numbers() -> NDArray[np.int32]:
+    return np.zeros(0, np.int32)
 
 
 @dataclass(frozen=True)
 class CardIndex:
-    """Immutable. A facet value is `column=value`, and `rows` and `codes` pair the items with theirs."""
+    """Immutable. A facet value is `column=value`, and `owners` and `codes` pair the cards with theirs."""
 
     generation: int = -1
-    years: NDArray[Any] = field(
-        default_factory=lambda: np.zeros((2, 0), np.int16)
-    )  # First, last. 0: undated.
-    values: dict[str, int] = field(default_factory=dict)
-    rows: NDArray[Any] = field(default_factory=lambda: np.zeros(0, np.int32))
-    codes: NDArray[Any] = field(default_factory=lambda: np.zeros(0, np.int32))
+    # Of shape (2, owners): the first and the last year, or 0 if undated.
+    years: NDArray[np.int16] = field(default_factory=lambda: np.zeros((2, 0), np.int16))
+    values: dict[str, int] = field(default_factory=dict)  # Facet value -> its code.
+    owners: NDArray[np.int32] = field(default_factory=_no_numbers)
+    codes: NDArray[np.int32] = field(default_factory=_no_numbers)
 
-    def updated(self, db: sqlite3.Connection, generation: int, row_count: int) -> "CardIndex":
+    def updated(self, db: Database, generation: int, pictures: int) -> "CardIndex":
         """Read only the cards that changed, since a long indexing run commits every second."""
-        years, values = np.zeros((2, row_count), np.int16), dict(self.values)
+        years = np.zeros((2, pictures), np.int16)
         years[:, : self.years.shape[1]] = self.years
-        outdated = np.zeros(row_count, bool)
-        rows, codes = [], []
+        values = dict(self.values)
+        outdated = np.zeros(pictures, bool)
+        owners, codes = [], []
         found = db.execute(
-            "SELECT row, first_year, last_year, facets FROM cards WHERE generation > ? AND row < ?",
-            (self.generation, row_count),
+            "SELECT picture, first_year, last_year, facets FROM cards WHERE generation > ? AND +picture < ?",
+            (self.generation, pictures),
         )
-        while batch := found.fetchmany(10_000):
+        while batch := found.fetchmany(_BATCH):
             changed, first, last, facets = zip(*batch, strict=True)
-            years[:, changed], outdated[list(changed)] = (first, last), True
-            own = [text.split(FACET_SEPARATOR) if text else () for text in facets]
-            rows.append(np.repeat(np.array(changed, np.int32), list(map(len, own))))
-            codes.append(
-                np.array([values.setdefault(value, len(values)) for some in own for value in some], np.int32)
-            )
-        kept = ~outdated[self.rows]
+            years[:, changed] = (first, last)
+            outdated[list(changed)] = True
+            own = [text.split(SEPARATOR) if text else () for text in facets]
+            owners.append(np.repeat(np.array(changed, np.int32), list(map(len, own))))
+            coded = [values.setdefault(value, len(values)) for some in own for value in some]
+            codes.append(np.array(coded, np.int32))
+        kept = ~outdated[self.owners]
         return CardIndex(
             generation,
             years,
             values,
-            np.concatenate([self.rows[kept], *rows]),
+            np.concatenate([self.owners[kept], *owners]),
             np.concatenate([self.codes[kept], *codes]),
         )

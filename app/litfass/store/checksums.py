@@ -5,31 +5,31 @@ from pathlib import Path
 
 import xxhash
 
-from litfass.store.catalogue import MatrixRecord
 from litfass.store.matrix import header, sync
+from litfass.store.state import MatrixRecord
 
-_SEAL = "checksum"
+_CHECKSUM_FILE = "checksum"
 
 
 def _folder_checksum(folder: Path) -> bytes:
     digest = xxhash.xxh3_64()
     for path in sorted(folder.iterdir()):
-        if path.name != _SEAL:
+        if path.name != _CHECKSUM_FILE:
             with path.open("rb") as file:
                 while chunk := file.read(2**20):
                     digest.update(chunk)
     return digest.hexdigest().encode()
 
 
-def seal(folder: Path) -> None:
+def write_folder_checksum(folder: Path) -> None:
     """Record what a finished folder holds, and make it survive a power cut."""
-    (folder / _SEAL).write_bytes(_folder_checksum(folder))
+    (folder / _CHECKSUM_FILE).write_bytes(_folder_checksum(folder))
     for path in (*folder.iterdir(), folder, folder.parent):
         sync(path)
 
 
 def is_intact(folder: Path) -> bool:
-    return (folder / _SEAL).exists() and (folder / _SEAL).read_bytes() == _folder_checksum(folder)
+    return (folder / _CHECKSUM_FILE).exists() and (folder / _CHECKSUM_FILE).read_bytes() == _folder_checksum(folder)
 
 
 def intact_rows(store: Path, record: MatrixRecord, checksums: Sequence[tuple[int, bytes]]) -> int:

@@ -2,15 +2,19 @@
 
 import io
 import os
+import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
 from litfass.errors import StoreError
-from litfass.store.catalogue import MatrixRecord
+from litfass.store.state import MatrixRecord
+
+# Of shape (rows, length): float32 vectors, or the bytes of keypoints.
+Matrix: TypeAlias = NDArray[Any]
 
 
 def header(record: MatrixRecord, rows: int) -> bytes:
@@ -22,16 +26,16 @@ def header(record: MatrixRecord, rows: int) -> bytes:
     return buffer.getvalue()
 
 
-def _end(record: MatrixRecord) -> int:
+def committed_bytes(record: MatrixRecord) -> int:
     return len(header(record, 0)) + record.rows * record.row_bytes
 
 
 def _check_whole(file: Path, record: MatrixRecord) -> None:
-    if not file.exists() or file.stat().st_size < _end(record):
+    if not file.exists() or file.stat().st_size < committed_bytes(record):
         raise StoreError(f"the matrix {record.file} is missing or cut short: run `litfass verify`")
 
 
-def map_matrix(store: Path, record: MatrixRecord) -> NDArray[Any]:
+def map_matrix(store: Path, record: MatrixRecord) -> Matrix:
     """Map the committed rows read-only: every process shares the one copy in the page cache."""
     shape = (record.rows, record.length)
     if record.rows == 0:
@@ -40,7 +44,7 @@ def map_matrix(store: Path, record: MatrixRecord) -> NDArray[Any]:
     return np.asarray(np.memmap(store / record.file, record.dtype, "r", len(header(record, 0)), shape))
 
 
-def append_rows(store: Path, record: MatrixRecord, rows: NDArray[Any]) -> bytes:
+def append_rows(store: Path, record: MatrixRecord, rows: Matrix) -> bytes:
     """Write after the committed rows, over whatever a crash left there, and sync. Returns their checksum.
 
     The header never claims more than the file holds, so `np.load` works at every moment.
@@ -50,7 +54,7 @@ def append_rows(store: Path, record: MatrixRecord, rows: NDArray[Any]) -> bytes:
         write_atomically(path, header(record, 0))
     _check_whole(path, record)
     with path.open("r+b") as file:
-        file.seek(_end(record))
+        file.seek(committed_bytes(record))
         file.write(content := np.ascontiguousarray(rows, record.dtype).tobytes())
         end = file.tell()
         file.seek(0)
@@ -62,8 +66,16 @@ def append_rows(store: Path, record: MatrixRecord, rows: NDArray[Any]) -> bytes:
 
 def discard_uncommitted(store: Path, record: MatrixRecord) -> None:
     path = store / record.file
-    if path.exists() and path.stat().st_size > _end(record):
+    if path.exists() and path.stat().st_size > committed_bytes(record):
         append_rows(store, record, np.empty((0, record.length)))
+
+
+def replace_with_copy(path: Path) -> None:
+    """Give a file a new inode, so that it can be cut without harm to whoever has the old one mapped."""
+    copy = path.with_name(path.name + ".partial")
+    shutil.copyfile(path, copy)
+    sync(copy)
+    copy.replace(path)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

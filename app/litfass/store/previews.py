@@ -1,7 +1,9 @@
-"""The two JPEGs that are served for each row, kept as blobs: one sync a batch, not one a file."""
+"""The two JPEGs that are served for each item, kept as blobs: one sync a batch, not one a file."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import count
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -9,53 +11,101 @@ import xxhash
 
 from litfass.errors import StoreError
 from litfass.images import Picture, encode_jpeg, fit
-from litfass.store.catalogue import connect, transaction
+from litfass.store.database import Database, connect, named_failures, transaction, writing_files
+from litfass.store.matrix import sync
 
 PREVIEWS_FILE = "previews.sqlite"
 THUMBNAIL_SIDE = 400
+_WASTED_SHARE = 0.02
+_SALVAGED_AT_ONCE = 500
 
 PreviewSize: TypeAlias = Literal["thumbnail", "preview"]
+Rendered: TypeAlias = tuple[int, bytes, bytes]  # An item's serial, thumbnail and preview.
 
 
 def render_previews(picture: Picture) -> tuple[bytes, bytes]:
     return encode_jpeg(fit(picture.pixels, THUMBNAIL_SIDE), 82), encode_jpeg(picture.pixels, 85)
 
 
-def open_previews(store: Path, *, create: bool = False) -> sqlite3.Connection:
-    if not create and not (store / PREVIEWS_FILE).exists():
-        raise StoreError(f"the previews in {store} are missing: run `litfass verify`")
-    connection = connect(store / PREVIEWS_FILE, create=create)
-    if create:
-        connection.execute("PRAGMA page_size = 16384")
-        connection.execute(
+def create_previews(store: Path, name: str = PREVIEWS_FILE) -> None:
+    """The column `row` holds the item's serial, which was also its row in format 1."""
+    with closing(connect(store / name, "create")) as db, named_failures(store / name):
+        db.execute("PRAGMA page_size = 16384")
+        db.execute(
             "CREATE TABLE IF NOT EXISTS previews (row INTEGER PRIMARY KEY, checksum BLOB, thumbnail BLOB, preview BLOB)"
         )
-    return connection
 
 
-def read_preview(connection: sqlite3.Connection, row: int, size: PreviewSize) -> bytes:
-    column = "thumbnail" if size == "thumbnail" else "preview"
-    found = connection.execute(f"SELECT {column} FROM previews WHERE row = ?", (row,)).fetchall()
-    if not found:
-        raise StoreError("an item's preview is missing: run `litfass verify`")
-    return bytes(found[0][0])
+class Previews:
+    """It connects on first use, so that a store whose previews are lost can still be opened and repaired."""
 
+    def __init__(self, store: Path, *, writable: bool = False, name: str = PREVIEWS_FILE) -> None:
+        self.file = store / name
+        self._writable = writable
+        self._connection: Database | None = None
 
-def write_previews(connection: sqlite3.Connection, previews: Iterable[tuple[int, bytes, bytes]]) -> None:
-    with transaction(connection):
-        connection.executemany(
-            "INSERT OR REPLACE INTO previews VALUES (?, ?, ?, ?)",
-            ((row, xxhash.xxh3_64_digest(small + large), small, large) for row, small, large in previews),
-        )
+    @property
+    def _db(self) -> Database:
+        if self._connection is None:
+            if not self.file.exists():
+                raise StoreError(f"the previews in {self.file.parent} are missing: run `litfass verify`")
+            self._connection = connect(self.file, "write" if self._writable else "read")
+        return self._connection
 
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
 
-def are_intact(connection: sqlite3.Connection, row: int) -> bool:
-    found = connection.execute("SELECT checksum, thumbnail, preview FROM previews WHERE row = ?", (row,))
-    return any(
-        checksum == xxhash.xxh3_64_digest(small + large) for checksum, small, large in found.fetchall()
-    )
+    def read(self, serial: int, size: PreviewSize) -> bytes:
+        column = "thumbnail" if size == "thumbnail" else "preview"
+        with named_failures(self.file):
+            found = self._db.execute(f"SELECT {column} FROM previews WHERE row = ?", (serial,)).fetchall()
+        if not found:
+            raise StoreError("an item's preview is missing: run `litfass verify`")
+        return bytes(found[0][0])
 
+    def intact(self, serial: int) -> Rendered | None:
+        """Both previews, if they can be read and are as they were written."""
+        query = "SELECT checksum, thumbnail, preview FROM previews WHERE row = ?"
+        with suppress(sqlite3.DatabaseError, StoreError, TypeError):
+            for checksum, small, large in self._db.execute(query, (serial,)).fetchall():
+                if checksum == xxhash.xxh3_64_digest(small + large):
+                    return serial, small, large
+        return None
 
-def delete_previews(connection: sqlite3.Connection, rows: Iterable[int]) -> None:
-    with transaction(connection):
-        connection.executemany("DELETE FROM previews WHERE row = ?", ((row,) for row in rows))
+    def write(self, rendered: Iterable[Rendered]) -> None:
+        with transaction(self._db, self.file) as db:
+            db.executemany(
+                "INSERT OR REPLACE INTO previews (row, checksum, thumbnail, preview) VALUES (?, ?, ?, ?)",
+                ((serial, xxhash.xxh3_64_digest(small + large), small, large) for serial, small, large in rendered),
+            )
+
+    def delete(self, serials: Iterable[int]) -> None:
+        with transaction(self._db, self.file) as db:
+            db.executemany("DELETE FROM previews WHERE row = ?", ((serial,) for serial in serials))
+
+    def wastes_space(self) -> bool:
+        with named_failures(self.file):
+            free, pages = (self._db.execute(f"PRAGMA {name}_count").fetchone()[0] for name in ("freelist", "page"))
+        return bool(free > _WASTED_SHARE * pages)
+
+    def rewrite(self, serials: list[int], *, keep_old: bool) -> None:
+        """Copy these items' intact previews into a new file, which then takes this one's place."""
+        store, name = self.file.parent, f"{self.file.name}.partial"
+        with writing_files(store):
+            for leftover in store.glob(f"{name}*"):
+                leftover.unlink()
+            create_previews(store, name)
+            with closing(Previews(store, writable=True, name=name)) as fresh:
+                for start in range(0, len(serials), _SALVAGED_AT_ONCE):
+                    fresh.write(filter(None, map(self.intact, serials[start : start + _SALVAGED_AT_ONCE])))
+            self.close()
+            if keep_old and self.file.exists():
+                self.file.replace(next(self._free_names()))
+            (store / name).replace(self.file)
+            sync(store)
+
+    def _free_names(self) -> Iterator[Path]:
+        names = (self.file.with_suffix(f".damaged{number or ''}") for number in count())
+        return (name for name in names if not name.exists())

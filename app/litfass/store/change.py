@@ -1,0 +1,183 @@
+"""One transaction on the catalogue. What it touches is derived again before it commits."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from litfass.catalogue.access import Access
+from litfass.catalogue.decisions import Decision
+from litfass.catalogue.fields import LETTERING
+from litfass.catalogue.levels import Level
+from litfass.catalogue.names import Fit
+from litfass.catalogue.policy import Restriction
+from litfass.catalogue.records import Kind, Origin, Statement
+from litfass.catalogue.records import State as RecordState
+from litfass.store import access, records, state
+from litfass.store.cards import HELD, insert_restrictions, write_cards
+from litfass.store.database import Database, listed
+from litfass.store.files import FileState, NewFile, read_files
+from litfass.store.items import Items
+from litfass.store.layout import Layout, read_layout
+from litfass.store.linking import insert_links, relink, replace_corrected
+from litfass.store.names import ComingFiles, records_seeking
+from litfass.store.records import Entry
+from litfass.store.state import Configuration, IndexPart, MatrixRecord, SourceRecord, State
+
+_CHUNK = 5000  # Records or pictures that are in memory at once.
+
+
+class Change:
+    def __init__(self, db: Database, before: State, coming: ComingFiles, look_alike: Callable[[int, int], bool]) -> None:
+        self.generation = before.commit.generation + 1
+        self.items = Items(db, before.configuration.policy.group, self.generation, look_alike)
+        self.coming = coming
+        self.db = db
+        self._configuration = before.configuration
+        self._rows = before.rows
+        self._serials = before.serials
+        self._changed_records: set[int] = set()
+        self._spoken: set[int] = set()  # Origins that have said something new.
+
+    def configure(self, configuration: Configuration) -> None:
+        old, self._configuration = self._configuration, configuration
+        if configuration != old:
+            state.write_configuration(self.db, configuration)
+        if configuration.policy.group != old.policy.group:
+            self.items.group = configuration.policy.group
+            self.items.name_all()
+        if configuration.policy != old.policy:
+            self.derive_all()
+
+    def derive_all(self) -> None:
+        self.items.records.update(number for (number,) in self.db.execute("SELECT record FROM records"))
+        self.items.pictures.update(number for (number,) in self.db.execute("SELECT picture FROM items"))
+
+    def put_source(self, source: SourceRecord) -> None:
+        state.write_source(self.db, source)
+
+    def forget_source(self, source: int) -> None:
+        """Remove a source and retire its items. Its records stay, for pictures that return."""
+        for first in read_files(self.db, [source]):
+            self.items.retire(first)
+        self.db.execute("DELETE FROM sources WHERE source = ?", (source,))
+
+    def relocate(self, files: Mapping[int, FileState], *, moved: bool) -> None:
+        for first, file in files.items():
+            self.items.relocate(first, file)
+        for first in files if moved else ():
+            self.items.join_namesakes(first)
+
+    def add_files(self, files: Sequence[NewFile], *, unchecked: bool = False) -> None:
+        """Their previews and matrix rows must have been written."""
+        for file in files:
+            self.items.add(file, self._serials, self._rows, unchecked=unchecked)
+            self.coming.files.pop(file.state[:2], None)
+            self._serials += len(file.pages)
+            self._rows += len(file.pages)
+        if files:
+            state.write_value(self.db, "rows", self._rows)
+
+    def import_records(self, origin: Origin, entries: Iterable[Entry], *, is_whole: bool, is_news: bool = True) -> int:
+        """Store what an origin says now, and return its number. Only news can lift an earlier restriction."""
+        known = records.read_origins(self.db).get(origin.number)
+        if origin != known:
+            origin = replace(origin, number=records.write_origin(self.db, origin))
+        revision = self.generation if is_news else 0
+        if changed := records.import_entries(self.db, origin, entries, revision, is_whole=is_whole):
+            self._changed_records.update(changed)
+            self._spoken.add(origin.number)
+        if known and known.unread and is_news:
+            self.derive_all()
+        return origin.number
+
+    def forget_origin(self, number: int) -> None:
+        self.items.pictures.update(records.delete_origin(self.db, number))
+
+    def add_records(self, origin: int, linked: Sequence[tuple[Statement, Mapping[int, Fit]]], at: RecordState) -> None:
+        """Add records that belong to certain pictures, whatever those are named."""
+        entries = (Entry("".join(statement.names), 0, statement) for statement, _ in linked)
+        numbers = records.insert_records(self.db, origin, entries, 0, at)
+        links = zip(numbers, (fits for _, fits in linked), strict=True)
+        insert_links(self.db, ((number, *link, False) for number, fits in links for link in fits.items()))
+        self._changed_records.update(numbers)
+
+    def put_lettering(self, texts: Mapping[int, str]) -> None:
+        """Replace the machine-read text of these pictures."""
+        known = [one.number for one in records.read_origins(self.db).values() if one.kind == Kind.MACHINE]
+        origin = known[0] if known else records.write_origin(self.db, Origin(0, Kind.MACHINE, "lettering"))
+        earlier = self.db.execute(
+            "SELECT record FROM json_each(?) JOIN links ON picture = value CROSS JOIN records USING (record) "
+            "WHERE origin = ?",
+            (*listed(texts), origin),
+        ).fetchall()
+        for table in ("links", "records"):
+            self.db.executemany(f"DELETE FROM {table} WHERE record = ?", earlier)
+        read = [(Statement([], {LETTERING: text}, []), {picture: Fit.FOLLOWED}) for picture, text in texts.items() if text]
+        self.add_records(origin, read, RecordState.PRESENT)
+        self.items.pictures.update(texts)
+
+    def hold(self, levels: Mapping[int, Level]) -> None:
+        """Keep these pictures at these levels, in place of those that were held so far."""
+        self.db.execute("DELETE FROM restrictions WHERE cause = ?", (HELD,))
+        insert_restrictions(self.db, ((picture, Restriction(level, HELD)) for picture, level in levels.items()))
+
+    def add_matrix(self, record: MatrixRecord) -> None:
+        state.write_matrix(self.db, record)
+
+    def drop_matrix(self, record: MatrixRecord) -> None:
+        state.delete_matrix(self.db, record)
+
+    def put_parts(self, record: MatrixRecord, start: int, parts: list[IndexPart]) -> None:
+        state.write_parts(self.db, record.fingerprint, start, parts)
+
+    def put_progress(self, derivation: str, rows: int | None) -> None:
+        state.write_progress(self.db, derivation, rows)
+
+    def add_copies(self, pairs: Iterable[tuple[int, int]]) -> None:
+        """Link pairs of items, by their serials."""
+        self.db.executemany("INSERT OR IGNORE INTO copies (serial, other) VALUES (max(?1, ?2), min(?1, ?2))", pairs)
+
+    def put_guarded(self, added: Iterable[int], removed: Iterable[int] = ()) -> None:
+        self.db.executemany("INSERT OR IGNORE INTO guarded (serial) VALUES (?)", ((one,) for one in added))
+        self.db.executemany("DELETE FROM guarded WHERE serial = ?", ((one,) for one in removed))
+
+    def mark_checked(self, serials: Iterable[int]) -> None:
+        self.db.executemany("UPDATE items SET unchecked = 0 WHERE serial = ?", ((one,) for one in serials))
+
+    def outcome(self, decisions: Sequence[Decision]) -> tuple[Layout, Access]:
+        """The store as it will be if this commits now."""
+        self.derive()
+        group = self._configuration.policy.group
+        return read_layout(self.db), access.read_access(self.db, decisions, group, access.today())
+
+    def derive(self) -> None:
+        """Bring the links and the cards in line with all that has changed."""
+        items = self.items
+        stale = items.records | self._changed_records | records_seeking(self.db, items.keys)
+        if not (stale or items.pictures):
+            return
+        origins = records.read_origins(self.db)
+        items.choose_masters()
+        self._relink(sorted(stale), origins)
+        self._relink(self._replace_corrected(origins), origins)
+        pending = sorted(items.pictures)
+        for start in range(0, len(pending), _CHUNK):
+            write_cards(self.db, pending[start : start + _CHUNK], origins, self._configuration.policy, self.generation)
+        for done in (items.keys, items.records, items.pictures, self._changed_records, self._spoken):
+            done.clear()
+
+    def _relink(self, numbers: list[int], origins: Mapping[int, Origin]) -> None:
+        policy = self._configuration.policy
+        for start in range(0, len(numbers), _CHUNK):
+            chunk = numbers[start : start + _CHUNK]
+            self.items.pictures |= relink(self.db, chunk, self._changed_records, origins, policy, self.coming)
+
+    def _replace_corrected(self, origins: Mapping[int, Origin]) -> list[int]:
+        all_read = not any(origin.unread for origin in origins.values())
+        merged = [origin.number for origin in origins.values() if origin.kind == Kind.MERGED and all_read]
+        return [
+            record
+            for number in self._spoken
+            if origins[number].kind == Kind.TABLE and not origins[number].missing
+            for stale_origin in (number, *merged)
+            for record in replace_corrected(self.db, stale_origin, number)
+        ]

@@ -1,0 +1,85 @@
+"""Open a store's catalogue: create it, or bring it to the current format."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import filelock
+
+from litfass.errors import StoreError
+from litfass.store.database import Database, connect, named_failures, transaction, writing_files
+from litfass.store.decisions import create_decisions
+from litfass.store.previews import create_previews
+from litfass.store.schema import CATALOGUE_FILE, FORMAT_VERSION, LOCK_FILE, create_tables
+
+_MIGRATION_WAIT_SECONDS = 600
+
+
+def no_store(store: Path) -> StoreError:
+    return StoreError(f"there is no store at {store}: create one with `litfass index FOLDER`")
+
+
+def format_of(store: Path) -> int:
+    """0 if there is no store yet."""
+    file = store / CATALOGUE_FILE
+    if not file.exists():
+        return 0
+    with closing(connect(file, "read")) as db, named_failures(file):
+        version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise StoreError(f"the store at {store} has format {version}: it needs a newer Litfass")
+    return version
+
+
+@contextmanager
+def writer_lock(store: Path, wait_seconds: float = 0) -> Iterator[None]:
+    lock = filelock.FileLock(store / LOCK_FILE)
+    try:
+        with writing_files(store):
+            store.mkdir(parents=True, exist_ok=True)
+            lock.acquire(timeout=wait_seconds)
+    except StoreError as error:
+        if isinstance(error.__cause__, filelock.Timeout):
+            raise StoreError(f"another indexer is writing to {store}: wait until it has finished") from None
+        raise
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def make_current(store: Path) -> None:
+    """Create or migrate the store. The caller holds its lock."""
+    version = format_of(store)
+    if version == 0:
+        create_decisions(store)
+        create_previews(store)
+        file = store / CATALOGUE_FILE
+        with closing(connect(file, "create")) as db, transaction(db, file, "BEGIN IMMEDIATE"):
+            create_tables(db)
+    elif version < FORMAT_VERSION:
+        from litfass.store.migrations import migrate
+
+        migrate(store, version)
+
+
+def require_store(store: Path) -> None:
+    """Make sure that there is a store here, in the current format."""
+    version = format_of(store)
+    if version == 0:
+        raise no_store(store)
+    if version < FORMAT_VERSION:
+        if not (os.access(store, os.W_OK) and os.access(store / CATALOGUE_FILE, os.W_OK)):
+            raise StoreError(
+                f"the store at {store} has format {version}, and can't be migrated because it is read-only: "
+                "run `litfass status` on it once, as a user and on a mount that may write to it"
+            )
+        with writer_lock(store, _MIGRATION_WAIT_SECONDS):
+            make_current(store)
+
+
+def open_catalogue(store: Path) -> Database:
+    """Connect for reading."""
+    require_store(store)
+    return connect(store / CATALOGUE_FILE, "read")

@@ -1,0 +1,138 @@
+"""The look-ups on a snapshot that only some commands and pages need."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from litfass.arrays import Rows
+from litfass.catalogue.access import Access
+from litfass.catalogue.cards import merged_fields
+from litfass.catalogue.decisions import Decision, Subject, in_force
+from litfass.catalogue.names import Fit, printable
+from litfass.catalogue.records import Origin
+from litfass.errors import NotFoundError, OptionError
+from litfass.store import access, subjects
+from litfass.store.cards import HELD, read_claims
+from litfass.store.database import listed, number_columns
+from litfass.store.files import FileState
+from litfass.store.records import read_origins
+from litfass.store.snapshot import Snapshot
+from litfass.store.state import MatrixRecord
+
+
+def origins(snapshot: Snapshot) -> list[Origin]:
+    with snapshot.database() as db:
+        return list(read_origins(db).values())
+
+
+def column(snapshot: Snapshot, key: str) -> dict[int, str]:
+    """A column's value for each picture's row that has one, whether or not it is public."""
+    rows = np.flatnonzero(snapshot.layout.leading)
+    pictures = snapshot.layout.pictures[rows].tolist()
+    with snapshot.database() as db:
+        claims = read_claims(db, pictures, read_origins(db))
+    cells = (merged_fields(claims.get(picture, ())).get(key) for picture in pictures)
+    return {row: cell for row, cell in zip(rows.tolist(), cells, strict=True) if cell}
+
+
+def files_of(snapshot: Snapshot, rows: Sequence[int]) -> list[tuple[FileState, int]]:
+    """Each row's file, and its page."""
+    with snapshot.database() as db:
+        found = db.execute(
+            "SELECT source, items.path, size, version, digest, pages, page FROM json_each(?) "
+            "JOIN items ON serial = value ORDER BY key",
+            listed(snapshot.layout.serials[list(rows)].tolist()),
+        )
+        return [(FileState._make(values[:-1]), values[-1]) for values in found]
+
+
+def read_checksums(snapshot: Snapshot, record: MatrixRecord) -> list[tuple[int, bytes]]:
+    """Each batch's last row, and its checksum."""
+    with snapshot.database() as db:
+        query = "SELECT stop, checksum FROM checksums WHERE fingerprint = ? AND stop <= ? ORDER BY stop"
+        return db.execute(query, (record.fingerprint, record.rows)).fetchall()
+
+
+def copy_links(snapshot: Snapshot) -> tuple[Rows, Rows]:
+    """Of shape (2, links) each: the serials of verified copies; and of identical files with their first twin."""
+    bound = (snapshot.state.serials,)
+    with snapshot.database() as db:
+        return (
+            number_columns(db, ["serial", "other"], "copies WHERE serial < ?", bound),
+            number_columns(db, ["serial", "twin"], "items WHERE twin IS NOT NULL AND +serial < ?", bound),
+        )
+
+
+def guarded_serials(snapshot: Snapshot) -> Rows:
+    with snapshot.database() as db:
+        return number_columns(db, ["serial"], "guarded").ravel()
+
+
+def has_holds(snapshot: Snapshot) -> bool:
+    with snapshot.database() as db:
+        return bool(db.execute("SELECT 1 FROM restrictions WHERE cause = ? LIMIT 1", (HELD,)).fetchall())
+
+
+def causes(snapshot: Snapshot, pictures: Sequence[int]) -> dict[int, list[access.Cause]]:
+    with snapshot.database() as db:
+        return access.read_causes(db, pictures)
+
+
+def names(snapshot: Snapshot, pictures: Sequence[int]) -> dict[int, tuple[str, str]]:
+    with snapshot.database() as db:
+        return access.read_names(db, pictures)
+
+
+def access_with(snapshot: Snapshot, further: Sequence[Decision]) -> Access:
+    """The levels as they would be after further decisions."""
+    group = snapshot.state.configuration.policy.group
+    with snapshot.database() as db:
+        return access.read_access(db, [*snapshot.decisions, *further], group, access.today())
+
+
+def subjects_of(snapshot: Snapshot, pictures: Sequence[int]) -> list[Subject]:
+    with snapshot.database() as db:
+        return [subjects.subject_of(db, picture) for picture in pictures]
+
+
+def outgrown_decisions(snapshot: Snapshot) -> list[Decision]:
+    """The restricting decisions whose pictures have since had other files or names, with those added."""
+    restricting = [decision for decision in in_force(snapshot.decisions) if not decision.loosens]
+    with snapshot.database() as db:
+        grown = [replace(decision, subject=subjects.extended(db, decision.subject)) for decision in restricting]
+    return [new for old, new in zip(restricting, grown, strict=True) if new != old]
+
+
+def pictures_with_id(snapshot: Snapshot, item_id: str) -> set[int]:
+    """The picture with this id, even if its file is gone. Empty if there is none."""
+    with snapshot.database() as db:
+        found = subjects.pictures_with_ids(db, [printable(item_id.encode(errors="surrogateescape"))])
+    return {picture for picture in found if picture < snapshot.state.serials}
+
+
+def whole_objects(snapshot: Snapshot, pictures: set[int]) -> set[int]:
+    with snapshot.database() as db:
+        return {picture for picture in subjects.whole_objects(db, pictures) if picture < snapshot.state.serials}
+
+
+def pictures_named(snapshot: Snapshot, name: str) -> set[int]:
+    """The pictures that have this shelf mark, or else this file name. Raises if there are none."""
+    name = printable(name.encode(errors="surrogateescape"))
+    with snapshot.database() as db:
+        found = subjects.with_shelf_mark(db, name)
+        matching = subjects.match_name(db, name, snapshot.state.configuration.policy.group)
+        found = found or {link.picture for link in matching.links if link.fit >= Fit.ABOVE}
+        if not found and any(link.fit == Fit.AMBIGUOUS for link in matching.links):
+            raise OptionError(f"{matching.problem}: name one of them")
+        if not found:
+            # Comparing the name with every other would take a minute in a large store.
+            near = db.execute(
+                "SELECT * FROM (SELECT shelf_mark FROM cards WHERE shelf_mark >= ?1 ORDER BY 1 LIMIT 500) UNION ALL "
+                "SELECT * FROM (SELECT shelf_mark FROM cards WHERE shelf_mark < ?1 ORDER BY 1 DESC LIMIT 500) UNION ALL "
+                "SELECT * FROM (SELECT id FROM items WHERE id >= substr(?1, 1, 4) ORDER BY 1 LIMIT 500)",
+                (name.casefold(),),
+            )
+            error = OptionError.unknown("item or shelf mark", name, [one for (one,) in near])
+            raise NotFoundError(str(error).partition(";")[0])
+    return {picture for picture in found if picture < snapshot.state.serials}

@@ -1,0 +1,216 @@
+"""One committed state of a store, with the decisions of that moment. It knows no audience: see `View`."""
+
+import os
+import threading
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, TypeVar, cast
+
+import numpy as np
+import orjson
+
+from litfass.arrays import Mask
+from litfass.catalogue.access import Levels
+from litfass.catalogue.fields import Fields
+from litfass.catalogue.levels import Level
+from litfass.catalogue.names import printable
+from litfass.errors import StoreError
+from litfass.store import matrix
+from litfass.store.access import read_access, today
+from litfass.store.card_index import CardIndex
+from litfass.store.connections import Connections
+from litfass.store.database import Database, listed, number_columns
+from litfass.store.layout import read_layout
+from litfass.store.previews import PreviewSize
+from litfass.store.state import IndexPart, MatrixRecord, last_commit, read_state
+
+T = TypeVar("T")
+
+
+class OutdatedError(Exception):
+    """A later commit changed something that this snapshot was about to report."""
+
+
+class StoredItem(NamedTuple):
+    row: int
+    id: str
+    path: str
+    page: int
+    width: int
+    height: int
+    public: Fields
+
+
+class Memo:
+    """Values that are computed once, however many threads ask."""
+
+    def __init__(self) -> None:
+        self._values: dict[Hashable, object] = {}
+        self._computing = threading.RLock()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._values:
+            with self._computing:
+                if key not in self._values:
+                    self._values[key] = compute()
+        return cast(T, self._values[key])
+
+
+class Snapshot:
+    """It holds no lock: matrix rows are immutable, and look-ups check their age."""
+
+    def __init__(self, connections: Connections) -> None:
+        self.path = connections.store
+        self.memo = Memo()  # For what is derived from this state, and is dropped with it.
+        self.cache = connections.cache  # For what outlives it.
+        self._connections = connections
+        self._day = today()
+        self._decisions_version, self.decisions = connections.decisions()
+        with self.database() as db:
+            self.state = read_state(db)
+            connections.follow(self.state.commit)
+            self.layout = read_layout(db)
+            self.access = read_access(db, self.decisions, self.state.configuration.policy.group, self._day)
+        self.generation = self.state.commit.generation
+        self.rows = self.state.rows
+        self.matrices = {record.name: record for record in self.state.matrices if record.rows == self.rows}
+        self.unfinished = [record for record in self.state.matrices if record.rows != self.rows]
+        self._mapped = {file: self._stamp(file, end) for file, end in self._mapped_files()}
+
+    @cached_property
+    def levels(self) -> Levels:
+        """Each row's access level. One that may yet prove a copy of a restricted picture is for the staff."""
+        levels = self.access.levels[self.layout.pictures]
+        if self.layout.unchecked.any() and self.access.own.any():
+            levels[self.layout.unchecked] = Level.STAFF
+        return levels
+
+    @contextmanager
+    def database(self, *, unchanged: bool = False) -> Iterator[Database]:
+        """For the store's own modules. `unchanged` insists on the snapshot's very commit."""
+        with self._connections.catalogue() as db:
+            if unchanged and last_commit(db) != self.state.commit:
+                raise OutdatedError
+            yield db
+
+    def matrix(self, record: MatrixRecord) -> matrix.Matrix:
+        """Of shape (record.rows, record.length)."""
+        depends_on = record.file, record.rows, self._stamp_of(record.file)
+        return self.cache.get(("matrix", record.fingerprint), depends_on, lambda: matrix.map_matrix(self.path, record))
+
+    def open_parts(self, record: MatrixRecord, open_part: Callable[[Path], T]) -> list[T]:
+        def open_all() -> list[T]:
+            try:
+                return [open_part(self.path / part.folder) for part in record.parts]
+            except (OSError, ValueError, EOFError) as error:
+                raise StoreError(f"the search index of {record.name} is damaged: run `litfass verify`") from error
+
+        stamps = [self._mapped.get(file) for part in record.parts for file in self._files_in(part)]
+        return self.cache.get(("parts", record.fingerprint), (record.parts, stamps), open_all)
+
+    def preview(self, row: int, size: PreviewSize) -> bytes:
+        return self._connections.preview(int(self.layout.serials[row]), size)
+
+    def items(self, rows: Iterable[int]) -> list[StoredItem]:
+        rows = [int(row) for row in rows]
+        with self.database() as db:
+            found = db.execute(
+                "SELECT max(file.generation, cards.generation), first.id, file.path, file.page, file.width, "
+                "file.height, metadata FROM json_each(?) JOIN items AS file ON file.serial = value "
+                "JOIN items AS first ON first.serial = file.picture JOIN cards ON cards.picture = file.picture "
+                "ORDER BY key",
+                listed(self.layout.serials[rows].tolist()),
+            ).fetchall()
+        if len(found) < len(rows) or any(values[0] > self.generation for values in found):
+            raise OutdatedError
+        return [
+            StoredItem(row, item_id, printable(path), page, width, height, orjson.loads(metadata))
+            for row, (_, item_id, path, page, width, height, metadata) in zip(rows, found, strict=True)
+        ]
+
+    def ids(self, rows: Iterable[int]) -> list[str]:
+        with self.database() as db:
+            query = "SELECT items.id FROM json_each(?) JOIN items ON serial = value ORDER BY key"
+            return [item_id for (item_id,) in db.execute(query, listed(self.layout.pictures[list(rows)].tolist()))]
+
+    def row_of(self, item_id: str) -> int | None:
+        """The row of the picture that has this id, or that a file with this id has become part of."""
+        with self.database() as db:
+            found = db.execute(
+                "SELECT picture FROM items WHERE id = CAST(? AS TEXT) AND serial < ? ORDER BY serial LIMIT 1",
+                (item_id.encode(errors="replace"), self.state.serials),
+            ).fetchall()
+        rows = [int(self.layout.row_of_picture[picture]) for (picture,) in found]
+        return rows[0] if rows and rows[0] >= 0 else None
+
+    def cards(self) -> CardIndex:
+        """The years and facets by row."""
+        return self.memo.get(CardIndex, self._cards_by_row)
+
+    def _cards_by_row(self) -> CardIndex:
+        with self.database() as db:
+            known = self._connections.cards
+            if known.generation > self.generation:
+                raise OutdatedError
+            cards = self._connections.cards = known.updated(db, self.generation, self.state.serials)
+        if self.layout.rows_are_pictures:
+            return cards
+        rows = self.layout.row_of_picture[cards.owners].astype(np.int32)
+        years = cards.years.take(self.layout.pictures, axis=1)
+        return CardIndex(cards.generation, years, cards.values, rows[rows >= 0], cards.codes[rows >= 0])
+
+    def rows_with_words(self, expression: str) -> Mask:
+        with self.database() as db:
+            (pictures,) = number_columns(db, ["rowid"], "words WHERE words MATCH ?", (expression,))
+        found = np.zeros(self.state.serials, bool)
+        found[pictures[pictures < len(found)]] = True
+        return found if self.layout.rows_are_pictures else found.take(self.layout.pictures)
+
+    def is_current(self) -> bool:
+        connections = self._connections
+        if connections.are_outdated() or self._day != today():
+            return False
+        # Reading a mapped file that has been cut short would kill the process.
+        if any(self._stamp(file, stamp[0]) != stamp for file, stamp in self._mapped.items()):
+            return False
+        return connections.versions() == (self.state.commit, self._decisions_version)
+
+    def check_files(self) -> None:
+        """Raise if a file that searching needs is missing or cut short. It reads none of them through."""
+        for record in self.state.matrices:
+            self.matrix(record)
+            if not all(map(self._files_in, record.parts)):
+                raise StoreError(f"the search index of {record.name} is missing: run `litfass verify`")
+        if self.layout.current.any():
+            self.preview(int(self.layout.current.argmax()), "thumbnail")
+
+    def _mapped_files(self) -> Iterator[tuple[str, int]]:
+        """Each file that may be mapped, with the size that it must have at least."""
+        for record in self.state.matrices:
+            yield str(self.path / record.file), matrix.committed_bytes(record)
+            for part in record.parts:
+                yield from self._files_in(part).items()
+
+    def _files_in(self, part: IndexPart) -> dict[str, int]:
+        def sizes() -> dict[str, int]:
+            try:
+                with os.scandir(self.path / part.folder) as entries:
+                    return {entry.path: entry.stat().st_size for entry in entries}
+            except OSError:
+                return {}
+
+        return self.memo.get(part, sizes)
+
+    def _stamp_of(self, file: str) -> tuple[int, int, int]:
+        return self._mapped[str(self.path / file)]
+
+    @staticmethod
+    def _stamp(file: str, end: int) -> tuple[int, int, int]:
+        """It changes if the file is replaced or shrinks, but not if a matrix merely grows."""
+        try:
+            status = os.stat(file)  # noqa: PTH116
+        except OSError:
+            return end, 0, 0
+        return end, status.st_ino, min(status.st_size, end)

@@ -1,0 +1,121 @@
+"""Between decisions and pictures: name a picture so that it outlives the store, and find it again."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from litfass.catalogue.access import Ruling
+from litfass.catalogue.decisions import Decision, Subject
+from litfass.catalogue.fields import comparable
+from litfass.catalogue.matching import Matching, match_record
+from litfass.catalogue.names import FileName, Fit, printable
+from litfass.catalogue.records import Kind, Origin, Record, State, Statement
+from litfass.store.database import Database, listed
+from litfass.store.names import ComingFiles, StoredNames
+
+_IS_CANVAS = "source IN (SELECT source FROM sources WHERE CAST(location AS TEXT) LIKE 'http%://%')"
+
+
+class _File(NamedTuple):
+    digest: str
+    place: str  # Empty for a canvas, whose name may be no more than its position.
+    page: int
+    source: int
+    retired: bool
+
+
+def _numbers(db: Database, query: str, *parameters: object) -> set[int]:
+    return {number for (number,) in db.execute(query, parameters)}
+
+
+def pictures_with_ids(db: Database, ids: Iterable[str]) -> set[int]:
+    return _numbers(db, "SELECT picture FROM json_each(?) AS one JOIN items ON items.id = one.value", *listed(ids))
+
+
+def _files_of(db: Database, pictures: Iterable[int]) -> list[_File]:
+    found = db.execute(
+        f"SELECT digest, items.path, {_IS_CANVAS}, page, source, retired FROM json_each(?) "
+        "JOIN items ON picture = value ORDER BY serial",
+        listed(pictures),
+    )
+    return [
+        _File(digest.hex(), "" if is_canvas else FileName.of(printable(path)).place, page, source, retired)
+        for digest, path, is_canvas, page, source, retired in found
+    ]
+
+
+def subject_of(db: Database, picture: int) -> Subject:
+    """The picture as it is now."""
+    (item_id,) = db.execute("SELECT id FROM items WHERE serial = ?", (picture,)).fetchone()
+    files = _files_of(db, [picture])
+    files = [file for file in files if not file.retired] or files
+    places = sorted({file.place for file in files} - {""})
+    sources = {file.source for file in files}
+    spared = [other for other, own, source, _ in _named(db, places) if own != picture and source not in sources]
+    return Subject(item_id, max(file.page for file in files), sorted({file.digest for file in files}), places, spared)
+
+
+def extended(db: Database, subject: Subject) -> Subject:
+    """The subject with every content and name that its picture has had."""
+    files = _files_of(db, pictures_with_ids(db, [subject.id]))
+    places = sorted({*subject.places, *(file.place for file in files)} - {""})
+    # In another version of a file, a page's number may belong to another page.
+    digests = subject.digests if subject.page else sorted({*subject.digests, *(file.digest for file in files)})
+    return replace(subject, digests=digests, places=places)
+
+
+def _named(db: Database, places: Iterable[str]) -> list[tuple[str, int, int, bytes]]:
+    """The id, picture, source and digest of the current files with these names."""
+    return db.execute(
+        "SELECT items.id, picture, source, digest FROM json_each(?) JOIN names ON names.key = '/' || value "
+        f"AND fit = {Fit.FILE:d} JOIN items USING (serial)",
+        listed(places),
+    ).fetchall()
+
+
+def _holding(db: Database, subject: Subject) -> list[tuple[int, bytes, bool]]:
+    """The picture, path and retirement of each item that has one of the subject's contents."""
+    query = "SELECT picture, path, retired FROM items WHERE digest = ? AND (?2 = 0 OR max(page, 1) = ?2)"
+    return [found for digest in subject.digests for found in db.execute(query, (bytes.fromhex(digest), subject.page))]
+
+
+def whole_objects(db: Database, pictures: set[int]) -> set[int]:
+    objects = _numbers(db, "SELECT object FROM json_each(?) JOIN members ON picture = value", *listed(pictures))
+    query = "SELECT picture FROM members WHERE object IN (SELECT value FROM json_each(?))"
+    return pictures | (_numbers(db, query, *listed(objects)) if objects else set())
+
+
+def with_shelf_mark(db: Database, shelf_mark: str) -> set[int]:
+    return _numbers(db, "SELECT picture FROM cards WHERE shelf_mark = ?", comparable(shelf_mark))
+
+
+def match_name(db: Database, name: str, group: str) -> Matching:
+    """What a restricting row with this name would mean."""
+    record = Record(0, Origin(0, Kind.TABLE, ""), 0, State.PRESENT, Statement([name], {}, []))
+    return match_record(record, True, [], StoredNames(db, group, ComingFiles()))
+
+
+def ruling_of(db: Database, decision: Decision, group: str) -> Ruling:
+    own = pictures_with_ids(db, [decision.subject.id])
+    frees = {
+        picture
+        for picture, path, retired in (_holding(db, decision.subject) if decision.loosens else ())
+        if not retired and (picture in own or FileName.of(printable(path)).place in decision.subject.places)
+    }
+    restricts = _covered(db, extended(db, decision.subject), own, group) if decision.level else set()
+    return Ruling(decision, sorted(restricts), sorted(frees))
+
+
+def _covered(db: Database, subject: Subject, own: set[int], group: str) -> set[int]:
+    holding = _holding(db, subject)
+    # In a rebuilt store, a picture whose file had changed has another id.
+    own = own or {picture for picture, _, _ in holding}
+    for item_id, picture, _, digest in _named(db, subject.places):
+        is_other_page = subject.page and digest.hex() in subject.digests
+        if item_id not in subject.spared and not is_other_page:
+            own = own | {picture}
+    if subject.shelf_mark:
+        own |= with_shelf_mark(db, subject.shelf_mark) or {
+            link.picture for link in match_name(db, subject.shelf_mark, group).links if link.fit > Fit.POSSIBLE
+        }
+    return (whole_objects(db, own) if subject.whole_object else own) | {picture for picture, _, _ in holding}
