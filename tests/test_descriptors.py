@@ -5,7 +5,7 @@ from skimage import color, feature
 
 import litfass
 from helpers import cli_json
-from litfass.descriptors import METHODS, load_describer, parse_blend, parse_spec, prepare_recipe
+from litfass.descriptors import METHODS, load_describer, parse_blend, parse_spec, prepare_descriptor
 from litfass.descriptors.registry import Network
 from litfass.errors import DescriptorError
 from litfass.images import grey, read_picture
@@ -23,8 +23,8 @@ AWKWARD = [
 
 
 def describer(text):
-    recipe = prepare_recipe(parse_spec(text))
-    return load_describer(recipe.facts, recipe.model_folder)
+    recipe = prepare_descriptor(parse_spec(text))
+    return load_describer(recipe.recipe, recipe.model_folder)
 
 
 def describe(text, pixels, mask=None):
@@ -215,7 +215,7 @@ def test_sift_counts_the_matches_that_opencvs_matcher_does(posters):
 )  # fmt: skip
 def test_a_wrong_parameter_is_named(text, cause):
     with pytest.raises(DescriptorError, match=cause):
-        prepare_recipe(parse_spec(text))
+        prepare_descriptor(parse_spec(text))
 
 
 def test_a_blend_survives_a_url():

@@ -7,7 +7,7 @@ from efficientnet_pytorch import EfficientNet
 
 import litfass
 from helpers import cli
-from litfass.descriptors import load_describer, parse_spec, prepare_recipe
+from litfass.descriptors import load_describer, parse_spec, prepare_descriptor
 from litfass.descriptors.networks import load_embedder
 from litfass.errors import DescriptorError
 from litfass.images import read_picture, resize
@@ -19,8 +19,8 @@ def cosine(first, second):
 
 
 def describer(text, **options):
-    recipe = prepare_recipe(parse_spec(text))
-    return load_describer(recipe.facts, recipe.model_folder, **options)
+    recipe = prepare_descriptor(parse_spec(text))
+    return load_describer(recipe.recipe, recipe.model_folder, **options)
 
 
 def normalised(pixels):

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks import inputs
 from benchmarks.harness import median_ms
-from litfass.descriptors import METHODS, load_describer, parse_spec, prepare_recipe
+from litfass.descriptors import METHODS, load_describer, parse_spec, prepare_descriptor
 from litfass.descriptors.registry import Network
 from litfass.images import resize
 from litfass.nearest import Space, Term, as_stored, rank
@@ -21,7 +21,7 @@ def run(_: Path) -> dict[str, Any]:
     results: dict[str, Any] = {}
     for name, method in METHODS.items():
         if not isinstance(method.compute, Network):
-            describe = load_describer(prepare_recipe(parse_spec(name)).facts, None).describe
+            describe = load_describer(prepare_descriptor(parse_spec(name)).recipe, None).describe
             results[name] = {
                 "384x256_ms": median_ms(describe, small),
                 "decoded_scan_ms": median_ms(describe, large),

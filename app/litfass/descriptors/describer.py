@@ -1,101 +1,101 @@
-"""Turn a spec into a recipe that pins it down, and a recipe into something that computes vectors."""
+"""Compute a recipe's vectors: by a function, on ONNX Runtime, or with torch on a GPU."""
 
-import json
 import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-import xxhash
-from numpy.typing import NDArray
 
-from litfass.descriptors.export import exported_model
-from litfass.descriptors.registry import Network
-from litfass.descriptors.spec import Spec, spec_from_json
-from litfass.errors import DescriptorError, StoreError
+from litfass.arrays import Floats, Vectors
+from litfass.descriptors.model_folder import PICTURE_TOWER, open_session
+from litfass.descriptors.registry import DescriptorFunction, Network
+from litfass.descriptors.spec import Spec, spec_of
+from litfass.errors import DescriptorError
 from litfass.images import Pixels, fit, resize
-from litfass.machine import has_cuda_driver
+from litfass.recipe import ExportedNetwork, Recipe
 
-DEVICES = ("auto", "cpu", "cuda")
-_LARGEST_MODEL_HELD_TWICE, _BUSY_SECONDS = 64 * 2**20, 0.1
+if TYPE_CHECKING:
+    from litfass.descriptors.networks import Embedder
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """Everything that decides a descriptor's vectors. `facts` is stored beside the matrix."""
-
-    facts: dict[str, Any]
-    length: int
-    dtype: str = "float32"
-    model_folder: Path | None = None
-
-    @property
-    def fingerprint(self) -> str:
-        deciding = {key: value for key, value in self.facts.items() if key != "weights"}
-        return xxhash.xxh3_64_hexdigest(json.dumps(deciding, sort_keys=True).encode())
-
-    def with_any_distance(self) -> "Recipe":
-        return replace(
-            self, facts={**self.facts, "parameters": {**self.facts["parameters"], "distance": None}}
-        )
+_LARGEST_MODEL_HELD_TWICE = 64 * 2**20
+_BUSY_SECONDS = 0.1
+_BACKGROUND_GREY = np.uint8(128)
 
 
 class Describer:
-    """`prepare` may run on many threads at once; `finish` gets its results in batches, on one."""
+    """Turns pictures into vectors, in two steps, so that a GPU can take the second in batches."""
 
-    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
+    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> Vectors:
+        """Do one picture's share of the work. Many threads may call this at once.
+
+        `pixels` is height × width × 3. `mask` is height × width, and non-zero where a pixel counts.
+        On the CPU the result is the vector already; for a GPU it is the network's input.
+        """
         raise NotImplementedError
 
-    def finish(self, prepared: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    def finish(self, prepared: Sequence[Vectors]) -> Vectors:
+        """Turn results of `prepare` into a matrix, pictures × length. One thread at a time may call this."""
         return np.stack(prepared)
 
-    def describe(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
-        vector: NDArray[Any] = self.finish([self.prepare(pixels, mask)])[0]
+    def describe(self, pixels: Pixels, mask: Pixels | None = None) -> Vectors:
+        """Take both steps for one picture, and return its vector."""
+        vector: Vectors = self.finish([self.prepare(pixels, mask)])[0]
         return vector
 
 
 class _FunctionDescriber(Describer):
-    def __init__(self, function: Callable[..., NDArray[Any]], parameters: dict[str, Any]) -> None:
-        self._function, self._side = function, parameters["side"]
+    """Runs a handcrafted descriptor on the shrunken picture."""
+
+    def __init__(self, function: DescriptorFunction, spec: Spec) -> None:
+        self._function = function
+        self._side = int(spec.parameters["side"])
         self._parameters = {
-            key: value for key, value in parameters.items() if key not in ("side", "distance")
+            key: value for key, value in spec.parameters.items() if key not in ("side", "distance")
         }
 
-    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
+    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> Vectors:
         pixels = fit(pixels, self._side)
         if mask is not None:
-            mask = (resize((mask > 0) * np.uint8(255), *pixels.shape[1::-1]) >= 128).view(np.uint8)
+            height, width = pixels.shape[:2]
+            coverage = resize((mask > 0) * np.uint8(255), width, height)
+            mask = (coverage >= 128).view(np.uint8)
         vector = self._function(pixels, mask, **self._parameters)
         return vector.astype(np.float32) if vector.dtype.kind == "f" else vector
 
 
 def _network_input(pixels: Pixels, mask: Pixels | None, side: int) -> Pixels:
-    """The whole picture, squeezed: a centre crop would drop 29% of an A-format poster."""
+    """Squeeze the whole picture to side × side: a centre crop would drop 29% of an A-format poster."""
     if mask is not None:
-        pixels = np.where(mask[..., None] > 0, pixels, np.uint8(128))
+        pixels = np.where(mask[..., None] > 0, pixels, _BACKGROUND_GREY)
     return resize(pixels, side, side)
 
 
 class _OnnxDescriber(Describer):
-    """A lone picture gets all threads. Under load each gets one: helpers would only spin for busy cores."""
+    """Runs an exported network on the CPU.
+
+    A lone picture gets all threads. Under load each gets one, since more would only spin for busy cores.
+    """
 
     def __init__(self, model_file: Path, side: int, threads: int) -> None:
-        self._wide = self._narrow = open_session(model_file, threads)
+        self._side = side
+        self._idle_session = open_session(model_file, threads)
+        self._busy_session = self._idle_session
         if threads > 1 and model_file.stat().st_size < _LARGEST_MODEL_HELD_TWICE:
-            self._narrow = open_session(model_file, 1)
-        self._side, self._in_use, self._busy_until = side, threading.Lock(), 0.0
+            self._busy_session = open_session(model_file, 1)
+        self._in_use = threading.Lock()
+        self._busy_until = 0.0
 
-    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
-        batch, alone = _network_input(pixels, mask, self._side)[None], self._in_use.acquire(blocking=False)
+    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> Floats:
+        batch = _network_input(pixels, mask, self._side)[None]
+        alone = self._in_use.acquire(blocking=False)
         try:
             if not alone:
                 self._busy_until = time.monotonic() + _BUSY_SECONDS
-            session = self._narrow if time.monotonic() < self._busy_until else self._wide
-            vector: NDArray[Any] = session.run(None, {"pixels": batch})[0][0]
+            session = self._busy_session if time.monotonic() < self._busy_until else self._idle_session
+            vector: Floats = session.run(None, {"pixels": batch})[0][0]
             return vector
         finally:
             if alone:
@@ -103,76 +103,47 @@ class _OnnxDescriber(Describer):
 
 
 class _CudaDescriber(Describer):
-    """Only `finish` needs torch, so the processes that decode ahead of the GPU never load it."""
+    """Runs a network on a GPU. Only `finish` needs torch, so the processes that decode never load it."""
 
-    def __init__(self, facts: dict[str, Any]) -> None:
-        self._facts = facts
+    def __init__(self, spec: Spec, network: ExportedNetwork) -> None:
+        self._spec = spec
+        self._network = network
 
     @cached_property
-    def _embedder(self) -> Any:
+    def _embedder(self) -> "Embedder":
         from litfass.descriptors.networks import load_embedder
 
-        embedder = load_embedder(spec_from_json(self._facts))
-        if embedder.weights_hash() != self._facts["weights_hash"]:
+        embedder = load_embedder(self._spec)
+        if embedder.weights_hash() != self._network.weights_hash:
             raise DescriptorError(
-                f"the weights of {self._facts['method']} are no longer those that the store was built with: "
+                f"the weights of {self._spec.method.name} are no longer those that the store was built with: "
                 "use --device cpu, which runs the store's own copy"
             )
         return embedder.cuda()
 
-    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> NDArray[Any]:
-        return _network_input(pixels, mask, self._facts["side"])
+    def prepare(self, pixels: Pixels, mask: Pixels | None = None) -> Pixels:
+        return _network_input(pixels, mask, self._network.side)
 
-    def finish(self, prepared: Sequence[NDArray[Any]]) -> NDArray[Any]:
-        return np.asarray(self._embedder.embed_on_gpu(prepared))
-
-
-def open_session(model_file: Path, threads: int, config: dict[str, str] | None = None) -> Any:
-    import onnxruntime
-
-    if not model_file.exists():
-        raise StoreError(f"the model {model_file.name} is missing from the store: run `litfass verify`")
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.log_severity_level = 3
-    # Between two runs the cores belong to the decoder and the search.
-    for key, value in {"session.force_spinning_stop": "1", **(config or {})}.items():
-        options.add_session_config_entry(key, value)
-    return onnxruntime.InferenceSession(str(model_file), options, providers=["CPUExecutionProvider"])
-
-
-def prepare_recipe(spec: Spec) -> Recipe:
-    if isinstance(spec.method.compute, Network):
-        folder, model = exported_model(spec)
-        return Recipe({**spec.to_json(), **model}, model["length"], model_folder=folder)
-    # Trying the function both checks its parameters and gives the vector's shape.
-    vector = _FunctionDescriber(spec.method.compute, spec.parameters).describe(
-        np.zeros((16, 16, 3), np.uint8)
-    )
-    return Recipe(spec.to_json(), len(vector), vector.dtype.name)
-
-
-@cache
-def uses_cuda(device: str) -> bool:
-    if device not in DEVICES:
-        raise DescriptorError(f"the device must be one of {', '.join(DEVICES)}, not {device!r}")
-    available = False
-    if device != "cpu" and has_cuda_driver():
-        import torch
-
-        available = torch.cuda.is_available()
-    if device == "cuda" and not available:
-        raise DescriptorError("there is no CUDA device that torch can use: choose --device cpu")
-    return available
+    def finish(self, prepared: Sequence[Pixels]) -> Floats:
+        return self._embedder.embed_on_gpu(prepared)
 
 
 def load_describer(
-    facts: dict[str, Any], model_folder: Path | None, *, threads: int = 1, gpu: bool = False
+    recipe: Recipe, model_folder: Path | None, *, threads: int = 1, gpu: bool = False
 ) -> Describer:
-    compute = spec_from_json(facts).method.compute
-    if not isinstance(compute, Network):
-        return _FunctionDescriber(compute, facts["parameters"])
+    """Load what computes the vectors of `recipe`.
+
+    Args:
+        recipe: From `prepare_descriptor`, or from a store.
+        model_folder: The exported network. A handcrafted descriptor needs none.
+        threads: How many threads a network may use for one picture on the CPU.
+        gpu: Run a network with torch on the CUDA device, from its original weights.
+    """
+    spec = spec_of(recipe)
+    if not isinstance(spec.method.compute, Network):
+        return _FunctionDescriber(spec.method.compute, spec)
+    assert recipe.network is not None
+    if gpu:
+        return _CudaDescriber(spec, recipe.network)
     assert model_folder is not None
-    return (
-        _CudaDescriber(facts) if gpu else _OnnxDescriber(model_folder / "model.onnx", facts["side"], threads)
-    )
+    return _OnnxDescriber(model_folder / PICTURE_TOWER, recipe.network.side, threads)

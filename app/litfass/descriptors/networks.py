@@ -1,20 +1,20 @@
 """The torch side of a neural descriptor. It is exported for the CPU, and run as it is on a GPU."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
 import xxhash
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from litfass.arrays import Floats
 from litfass.descriptors.backbones import Backbone, load_backbone, read_weights
 from litfass.descriptors.checkpoint import PROJECTION_KEY, read_header
 from litfass.descriptors.histograms import one_of
 from litfass.descriptors.registry import Network
 from litfass.descriptors.spec import Spec
 from litfass.errors import loading_weights
+from litfass.images import Pixels
 
 _GPU_BATCH = 64
 _POOLINGS = ("average", "gem", "max", "flat")
@@ -53,7 +53,7 @@ class Embedder(nn.Module):
     def add_projection(self, matrix: Tensor) -> None:
         self.projection = matrix if self.projection is None else self.projection @ matrix
 
-    def embed_on_gpu(self, pictures: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    def embed_on_gpu(self, pictures: Sequence[Pixels]) -> Floats:
         """Half precision, in batches of one size: cuDNN plans each new shape afresh."""
         batch = np.zeros((_GPU_BATCH, self.side, self.side, 3), np.uint8)
         vectors = []

@@ -1,17 +1,19 @@
 """Every descriptor, one row each. A row here is all that the rest of Litfass needs to know."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from litfass.descriptors import colour, palette, shape, texture
+from litfass.descriptors.histograms import Vector
+from litfass.recipe import Parameter, Recipe
 
-Parameter: TypeAlias = int | float | str
 Aspect: TypeAlias = Literal["content", "colour", "texture", "shape"]
+# (pixels, mask, *, parameters with defaults) -> vector
+DescriptorFunction: TypeAlias = Callable[..., Vector]
 
 DEFAULT_DESCRIPTOR = "efficientnet-b0"
 # A handcrafted descriptor sees the picture at no more than this long side, however large the scan.
@@ -20,6 +22,8 @@ _HANDCRAFTED_SIDE = 384
 
 @dataclass(frozen=True)
 class Network:
+    """Where a neural descriptor's model comes from, and how it is used by default."""
+
     library: Literal["timm", "torchvision", "efficientnet-pytorch", "dinov2", "siglip"]
     model: str
     side: int = 0  # Zero: the size that the model was trained at.
@@ -29,41 +33,50 @@ class Network:
 
 @dataclass(frozen=True)
 class Method:
-    """`compute` is a network, or a function (pixels, mask, *, parameters with defaults) -> vector."""
+    """A way to compute vectors, with the distance that compares them and the paper that it is from."""
 
     name: str
     aspect: Aspect
-    compute: Network | Callable[..., NDArray[Any]]
+    compute: Network | DescriptorFunction
     distance: str
     source: str
     licence: str = "MIT"
     version: int = 1  # Raise it when the same parameters start to give other vectors.
 
     @property
+    def network(self) -> Network | None:
+        """None for a handcrafted descriptor."""
+        return self.compute if isinstance(self.compute, Network) else None
+
+    @property
     def defaults(self) -> dict[str, Parameter]:
+        """Every parameter that a spec may change, with its default."""
         own: dict[str, Parameter]
         if isinstance(self.compute, Network):
             own = {"side": self.compute.side, "pooling": self.compute.pooling, "power": 3.0}
         else:
-            parameters = inspect.signature(self.compute).parameters.values()
-            own = {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY} | {
-                "side": _HANDCRAFTED_SIDE
-            }
+            arguments = inspect.signature(self.compute).parameters.values()
+            own = {one.name: one.default for one in arguments if one.kind is one.KEYWORD_ONLY}
+            own["side"] = _HANDCRAFTED_SIDE
         return {**own, "distance": self.distance}
 
     @property
     def length(self) -> int | None:
-        """With the default parameters."""
+        """The vectors' length with the default parameters. None for a `timm/MODEL`."""
         if isinstance(self.compute, Network):
             return self.compute.length
         return len(self.compute(np.zeros((16, 16, 3), np.uint8), None))
 
     def to_json(self) -> dict[str, Any]:
-        facts = {
-            name: getattr(self, name)
-            for name in ("name", "aspect", "length", "distance", "source", "licence")
+        return {
+            "name": self.name,
+            "aspect": self.aspect,
+            "length": self.length,
+            "distance": self.distance,
+            "source": self.source,
+            "licence": self.licence,
+            "parameters": self.defaults,
         }
-        return {**facts, "parameters": self.defaults}
 
 
 def _network(name: str, network: Network, source: str, licence: str = "Apache-2.0") -> Method:
@@ -130,11 +143,13 @@ METHODS = {method.name: method for method in _ROWS}
 
 
 def find_method(name: str) -> Method | None:
+    """Look a name up in `METHODS`, or make a method of `timm/MODEL`."""
     if name.startswith("timm/"):
         return _network(name, Network("timm", name.removeprefix("timm/")), "timm", "see its model card")
     return METHODS.get(name)
 
 
-def aspect_of(recipe: Mapping[str, Any]) -> Aspect:
-    method = find_method(recipe["method"])
+def aspect_of(recipe: Recipe) -> Aspect:
+    """Say what a recipe's vectors compare: content, colour, texture or shape."""
+    method = find_method(recipe.method)
     return method.aspect if method else "content"

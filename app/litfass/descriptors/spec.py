@@ -6,12 +6,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from litfass.descriptors.checkpoint import SUFFIX, read_header
 from litfass.descriptors.histograms import one_of
-from litfass.descriptors.registry import METHODS, Method, Network, Parameter, find_method
+from litfass.descriptors.registry import METHODS, Method, find_method
 from litfass.errors import DescriptorError
+from litfass.recipe import Parameter, Recipe
 
 _GENERAL_DISTANCES = ("cosine", "l1", "l2", "intersection")
 
@@ -52,23 +52,20 @@ class Spec:
         one_of(str(parameters["distance"]), distances, f"{name}'s distance")
         return replace(self, parameters=parameters)
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "method": self.method.name,
-            "version": self.method.version,
-            "parameters": self.parameters,
-            "weights": self.weights,
-        }
+    def recipe(self) -> Recipe:
+        """Return the recipe as far as it is known without loading a network."""
+        return Recipe(self.method.name, self.method.version, dict(self.parameters), self.weights)
 
 
-def spec_from_json(stored: Mapping[str, Any]) -> Spec:
-    method = find_method(stored["method"])
-    if method is None or method.version != stored["version"]:
+def spec_of(recipe: Recipe) -> Spec:
+    """Return the spec that a stored recipe was made from, unless this release computes other vectors for it."""
+    method = find_method(recipe.method)
+    if method is None or method.version != recipe.version:
         raise DescriptorError(
-            f"the stored {stored['method']} vectors come from another version of that descriptor: "
-            f"run `litfass index --descriptor {stored['method']}`"
+            f"the stored {recipe.method} vectors come from another version of that descriptor: "
+            f"run `litfass index --descriptor {recipe.method}`"
         )
-    return Spec(method, stored["parameters"], stored["weights"])
+    return Spec(method, dict(recipe.parameters), recipe.weights)
 
 
 def parse_spec(text: str) -> Spec:
@@ -87,7 +84,7 @@ def parse_spec(text: str) -> Spec:
         raise DescriptorError(f"the label {label!r} may only have letters, digits, dots and hyphens")
     if checkpoint:
         return replace(checkpoint, label=label or checkpoint.label).changed(given)
-    weights = given.pop("weights", None) if isinstance(method.compute, Network) else None
+    weights = given.pop("weights", None) if method.network else None
     weights = weights and str(Path(weights).expanduser().absolute())
     return Spec(method, method.defaults, weights, label).changed(given)
 
@@ -100,7 +97,7 @@ def _checkpoint_spec(file: str) -> Spec:
             f"{file} wasn't made by `litfass finetune`: name its network, as NAME:weights={file}"
         )
     return replace(
-        spec_from_json(header["spec"]), weights=str(path), label=re.sub(r"[^\w.-]", "-", path.stem)
+        spec_of(Recipe.from_json(header["spec"])), weights=str(path), label=re.sub(r"[^\w.-]", "-", path.stem)
     )
 
 

@@ -12,11 +12,12 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from litfass.descriptors import Describer, Recipe, load_describer, uses_cuda
+from litfass.descriptors import Describer, PreparedDescriptor, load_describer, uses_cuda
 from litfass.errors import ImageError
 from litfass.images import read_picture
 from litfass.machine import cache_folder, in_parallel
 from litfass.progress import progress_bar
+from litfass.recipe import Recipe
 
 _BATCH = 64
 
@@ -28,11 +29,11 @@ class Features:
     failures: dict[int, str]  # The files that have no row, by their position.
 
 
-def describer_for(recipe: Recipe, device: str) -> Describer:
-    return load_describer(recipe.facts, recipe.model_folder, gpu=uses_cuda(device))
+def describer_for(recipe: PreparedDescriptor, device: str) -> Describer:
+    return load_describer(recipe.recipe, recipe.model_folder, gpu=uses_cuda(device))
 
 
-def features_of(files: Sequence[Path], recipes: Sequence[Recipe], device: str) -> list[Features]:
+def features_of(files: Sequence[Path], recipes: Sequence[PreparedDescriptor], device: str) -> list[Features]:
     stamp = xxhash.xxh3_64()
     for file in files:
         with suppress(OSError):
@@ -40,10 +41,7 @@ def features_of(files: Sequence[Path], recipes: Sequence[Recipe], device: str) -
             stamp.update(b"%b %d %d" % (bytes(file.resolve()), status.st_size, status.st_mtime_ns))
         stamp.update(b"\0")
     # The distance is no part of how raw vectors are made, so a sweep over it finds them cached.
-    paths = [
-        cache_folder("features") / f"{stamp.hexdigest()}-{recipe.with_any_distance().fingerprint}"
-        for recipe in recipes
-    ]
+    paths = [cache_folder("features") / f"{stamp.hexdigest()}-{_key(recipe.recipe)}" for recipe in recipes]
     missing = {
         path: recipe
         for path, recipe in zip(paths, recipes, strict=True)
@@ -57,6 +55,12 @@ def features_of(files: Sequence[Path], recipes: Sequence[Recipe], device: str) -
     return [_load(path) for path in paths]
 
 
+def _key(recipe: Recipe) -> str:
+    stored = recipe.to_json()
+    stored["parameters"]["distance"] = None
+    return Recipe.from_json(stored).fingerprint
+
+
 def _load(path: Path) -> Features:
     milliseconds, failures = json.loads(path.with_suffix(".json").read_text())
     return Features(
@@ -64,7 +68,7 @@ def _load(path: Path) -> Features:
     )
 
 
-def _compute(files: Sequence[Path], recipes: Sequence[Recipe], device: str) -> list[Features]:
+def _compute(files: Sequence[Path], recipes: Sequence[PreparedDescriptor], device: str) -> list[Features]:
     describers = [describer_for(recipe, device) for recipe in recipes]
 
     def prepare(file: Path) -> list[tuple[NDArray[Any], float]] | str:

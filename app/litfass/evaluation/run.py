@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from litfass.descriptors import DEFAULT_DESCRIPTOR, Recipe, Spec, prepare_recipe, uses_cuda
+from litfass.descriptors import DEFAULT_DESCRIPTOR, PreparedDescriptor, Spec, prepare_descriptor, uses_cuda
 from litfass.errors import DescriptorError, QueryError
 from litfass.evaluation.contenders import Contender, expand
 from litfass.evaluation.datasets import Dataset, load_dataset
@@ -84,12 +84,14 @@ def evaluate(
     return evaluation
 
 
-def _prepare(contenders: Sequence[Contender]) -> tuple[list[Contender], dict[str, Recipe], list[str]]:
-    recipes: dict[str, Recipe] = {}
+def _prepare(
+    contenders: Sequence[Contender],
+) -> tuple[list[Contender], dict[str, PreparedDescriptor], list[str]]:
+    recipes: dict[str, PreparedDescriptor] = {}
     runnable, skipped = [], []
     for contender in contenders:
         try:
-            recipes |= {repr(spec): prepare_recipe(spec) for spec, _ in contender.parts}
+            recipes |= {repr(spec): prepare_descriptor(spec) for spec, _ in contender.parts}
             runnable.append(contender)
         except DescriptorError as error:
             if not contender.optional:
@@ -127,7 +129,7 @@ def _terms(
 
 
 def _describe_objects(
-    pictures: Dataset, rules: Protocol, segmenter: str, recipes: Mapping[str, Recipe], device: str
+    pictures: Dataset, rules: Protocol, segmenter: str, recipes: Mapping[str, PreparedDescriptor], device: str
 ) -> dict[str, dict[int, NDArray[Any]]]:
     """For each descriptor and query, one vector an object. The collection is not segmented."""
     detect = (

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from litfass.descriptors import Describer, Recipe, Spec, load_describer, prepare_recipe, uses_cuda
+from litfass.descriptors import Describer, Spec, load_describer, prepare_descriptor, uses_cuda
 from litfass.errors import DescriptorError
 from litfass.identify import RECORD_BYTES, RECORD_VERSION, item_record
 from litfass.images import Picture, Pixels
 from litfass.nearest import as_stored
+from litfass.recipe import Recipe
 from litfass.store import KEYPOINTS, MAP, MatrixRecord, StoreWriter
 
 
@@ -35,7 +36,9 @@ class Column:
         with self._loading:
             if self._loaded is None:
                 self._loaded = load_describer(
-                    self.record.recipe, self.store / self.record.model_folder, gpu=self.on_gpu()
+                    Recipe.from_json(self.record.recipe),
+                    self.store / self.record.model_folder,
+                    gpu=self.on_gpu(),
                 )
             return self._loaded
 
@@ -73,24 +76,27 @@ def add_descriptors(writer: StoreWriter, specs: Sequence[Spec]) -> None:
         if spec.name in (KEYPOINTS, MAP):
             raise DescriptorError(f"the label {spec.name} is taken")
         records = writer.matrices()
-        wanted = {key: value for key, value in spec.to_json().items() if key != "weights"}
+        wanted = {key: value for key, value in spec.recipe().to_json().items() if key != "weights"}
         namesakes = [record for record in records if record.name == spec.name]
         if spec.weights is None and any(wanted.items() <= record.recipe.items() for record in namesakes):
             continue
-        recipe = prepare_recipe(spec)
+        prepared = prepare_descriptor(spec)
+        recipe = prepared.recipe
         twin = next((record for record in records if record.fingerprint == recipe.fingerprint), None)
         if twin is None:
-            record = MatrixRecord(recipe.fingerprint, spec.name, recipe.facts, recipe.dtype, recipe.length)
-            writer.add_matrix(record, recipe.model_folder)
+            record = MatrixRecord(
+                recipe.fingerprint, spec.name, recipe.to_json(), prepared.dtype, prepared.length
+            )
+            writer.add_matrix(record, prepared.model_folder)
         elif twin.name != spec.name:
             raise DescriptorError(f"the store already has these very vectors, under the name {twin.name}")
 
 
 def add_keypoints(writer: StoreWriter) -> None:
-    recipe = Recipe({"method": KEYPOINTS, "version": RECORD_VERSION, "parameters": {}}, RECORD_BYTES, "uint8")
+    recipe = Recipe(KEYPOINTS, RECORD_VERSION)
     if all(record.fingerprint != recipe.fingerprint for record in writer.matrices()):
         writer.add_matrix(
-            MatrixRecord(recipe.fingerprint, KEYPOINTS, recipe.facts, recipe.dtype, recipe.length)
+            MatrixRecord(recipe.fingerprint, KEYPOINTS, recipe.to_json(), "uint8", RECORD_BYTES)
         )
 
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from litfass.descriptors import prepare_recipe, uses_cuda
-from litfass.descriptors.spec import spec_from_json
+from litfass.descriptors import prepare_descriptor, spec_of, uses_cuda
 from litfass.errors import DescriptorError, LitfassError, StoreError
 from litfass.indexing.columns import Column
 from litfass.indexing.derived import update_indexes
 from litfass.indexing.pipeline import batches, catch_up, reread
 from litfass.machine import in_parallel
 from litfass.progress import progress_bar
+from litfass.recipe import Recipe
 from litfass.store import MAP, MatrixRecord, StoreWriter, locate_store, render_previews
 from litfass.store.catalogue import CATALOGUE_FILE, connect, open_catalogue
 from litfass.store.checksums import intact_rows, is_intact
@@ -91,8 +91,8 @@ def _models(writer: StoreWriter) -> _Found:
         if record.name == MAP:
             writer.drop_matrix(record)
             raise StoreError("it was removed. `litfass map` lays it out again")
-        recipe = prepare_recipe(spec_from_json(record.recipe))
-        if recipe.fingerprint != record.fingerprint or recipe.model_folder is None:
+        recipe = prepare_descriptor(spec_of(Recipe.from_json(record.recipe)))
+        if recipe.recipe.fingerprint != record.fingerprint or recipe.model_folder is None:
             raise DescriptorError(f"its weights have changed. Use --drop {record.name}, then add it again")
         writer.put_model(record, recipe.model_folder)
 

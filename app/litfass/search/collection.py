@@ -13,6 +13,7 @@ from litfass.descriptors import PALETTE, aspect_of, swatches
 from litfass.errors import NotFoundError
 from litfass.images import ImageInput, read_picture
 from litfass.machine import cores
+from litfass.recipe import Recipe
 from litfass.search.answer import Answer
 from litfass.search.atlas import has_map
 from litfass.search.example import Example
@@ -113,7 +114,8 @@ class Collection:
     def descriptors(self) -> dict[str, str]:
         """Each searchable descriptor with what it compares: content, colour, texture or shape."""
         return {
-            name: aspect_of(record.recipe) for name, record in descriptors_of(self.store.snapshot()).items()
+            name: aspect_of(Recipe.from_json(record.recipe))
+            for name, record in descriptors_of(self.store.snapshot()).items()
         }
 
     def duplicates(self, offset: int = 0, count: int | None = None) -> list[list[Item]]:

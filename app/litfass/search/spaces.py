@@ -12,6 +12,7 @@ from litfass.errors import QueryError, StoreError
 from litfass.machine import release_freed_memory
 from litfass.nearest import Space, as_stored
 from litfass.nearest.compressed import CompressedIndex, Part
+from litfass.recipe import Recipe
 from litfass.search.example import Example
 from litfass.segmentation import Segmenter
 from litfass.store import KEYPOINTS, MAP, MatrixRecord, Snapshot
@@ -85,7 +86,8 @@ class Models:
     def describer(self, snapshot: Snapshot, record: MatrixRecord) -> Describer:
         folder = snapshot.path / record.model_folder
         return self._once(
-            record.fingerprint, lambda: load_describer(record.recipe, folder, threads=self._threads)
+            record.fingerprint,
+            lambda: load_describer(Recipe.from_json(record.recipe), folder, threads=self._threads),
         )
 
     def text_encoder(self, snapshot: Snapshot, record: MatrixRecord) -> TextEncoder:

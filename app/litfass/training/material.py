@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from litfass.descriptors import DEFAULT_DESCRIPTOR, Spec, parse_spec, prepare_recipe
+from litfass.descriptors import DEFAULT_DESCRIPTOR, Spec, parse_spec, prepare_descriptor, spec_of
 from litfass.descriptors.registry import Network
-from litfass.descriptors.spec import spec_from_json
 from litfass.errors import DescriptorError, SourceError
 from litfass.evaluation.datasets import load_dataset
 from litfass.evaluation.features import features_of
 from litfass.images import Pixels, read_picture
+from litfass.recipe import Recipe
 from litfass.search.spaces import choose_descriptors
 from litfass.sources.columns import column_key, field_of
 from litfass.store import StoreReader
@@ -84,12 +84,16 @@ def from_folders(folder: Path, descriptor: str, device: str) -> Material:
     spec, dataset = _neural(parse_spec(descriptor or DEFAULT_DESCRIPTOR)), load_dataset(folder)
     if dataset.annotations is not None:
         raise SourceError("fine-tuning needs one class a picture, as in class folders")
-    recipe = prepare_recipe(spec)
+    recipe = prepare_descriptor(spec)
     (features,) = features_of(dataset.files, [recipe], device)
     usable = dataset.without(features.failures)
     labels = {row: usable.classes[column] for row, column in enumerate(usable.membership.argmax(axis=1))}
     return _material(
-        spec, recipe.facts, labels, features.vectors, lambda row: read_picture(usable.files[row]).pixels
+        spec,
+        recipe.recipe.to_json(),
+        labels,
+        features.vectors,
+        lambda row: read_picture(usable.files[row]).pixels,
     )
 
 
@@ -101,7 +105,7 @@ def from_column(store: Path, column: str, descriptor: str) -> Material:
         labels = read_column(db, column_key(column)) or read_column(db, field_of(column))
     if not labels:
         raise SourceError(f"no item has a value in the column {column!r}")
-    spec = _neural(spec_from_json(record.recipe))
+    spec = _neural(spec_of(Recipe.from_json(record.recipe)))
     return _material(
         spec,
         record.recipe,

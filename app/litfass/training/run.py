@@ -149,7 +149,7 @@ def finetune(
     about = {key: value for key, value in asdict(tuning).items() if key not in ("checkpoint", "report")}
     _save(
         embedder,
-        {"spec": replace(material.spec, weights=None).to_json(), **asdict(schedule), **about},
+        {"spec": replace(material.spec, weights=None).recipe().to_json(), **asdict(schedule), **about},
         checkpoint,
     )
     report.write_text(render("finetune.html", **about), encoding="utf-8")
