@@ -17,7 +17,7 @@ from litfass.evaluation import features
 from litfass.evaluation.metrics import average_precision, interpolated_curve, sign_test
 from litfass.images import read_picture
 from litfass.segmentation import load_detector
-from litfass.segmentation.detectors import grab_cut
+from litfass.segmentation.grab_cut import grab_cut
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=40).filter(any))

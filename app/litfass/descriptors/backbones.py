@@ -12,11 +12,14 @@ from torch import Tensor, nn
 from litfass.descriptors.registry import Network
 from litfass.errors import DescriptorError, require
 
-_IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_IMAGENET_MEAN = (0.485, 0.456, 0.406)
+_IMAGENET_STD = (0.229, 0.224, 0.225)
 
 
 @dataclass(frozen=True)
 class Backbone:
+    """A network without its classifier, and the input that it expects."""
+
     module: nn.Module
     feature_map: Callable[[Tensor], Tensor]  # Batch × channels × positions (one or two axes).
     pooled: Callable[[Tensor], Tensor] | None = None  # The model's own summary, where it isn't the mean.
@@ -26,7 +29,7 @@ class Backbone:
 
 
 def read_weights(file: str) -> dict[str, Tensor]:
-    """A safetensors file or a torch checkpoint. No pickled code is ever run."""
+    """Read a safetensors file or a torch checkpoint. No pickled code is ever run."""
     try:
         if Path(file).suffix == ".safetensors":
             found: Any = safetensors.torch.load_file(file)
@@ -42,8 +45,9 @@ def read_weights(file: str) -> dict[str, Tensor]:
 
 
 def _load_into(module: nn.Module, file: str) -> None:
-    """Every backbone tensor must be there. A classifier, of whatever size, is left aside."""
-    weights, wanted = read_weights(file), module.state_dict()
+    """Fill `module` from a file, which must have all its tensors. A classifier is left aside."""
+    weights = read_weights(file)
+    wanted = module.state_dict()
     unfit = [
         key
         for key, tensor in wanted.items()
@@ -69,15 +73,17 @@ def _from_timm(model: str, weights: str | None) -> Backbone:
     module: Any = timm.create_model(model, pretrained=weights is None, num_classes=0)
     pooled = module
     if hasattr(module, "pre_logits"):  # VGG's dense layers: 120 million weights that no pooling uses.
-        module.pre_logits, pooled = nn.Identity(), None
+        module.pre_logits = nn.Identity()
+        pooled = None
     if weights:
         _load_into(module, weights)
 
     def feature_map(inputs: Tensor) -> Tensor:
         features: Tensor = module.forward_features(inputs)
-        if features.ndim == 3:
+        if features.ndim == 3:  # A transformer's tokens, of which the first few aren't patches.
             return features[:, getattr(module, "num_prefix_tokens", 0) :].transpose(1, 2)
-        return features if features.shape[1] == module.num_features else features.permute(0, 3, 1, 2)
+        channels_first = features.shape[1] == module.num_features
+        return features if channels_first else features.permute(0, 3, 1, 2)
 
     config = module.pretrained_cfg
     return Backbone(module, feature_map, pooled, config["input_size"][-1], config["mean"], config["std"])
@@ -104,11 +110,13 @@ def _from_efficientnet_pytorch(model: str, weights: str | None) -> Backbone:
 
 
 def from_transformers(kind: str, model: str, weights: str | None, **config: Any) -> Any:
-    """From the hub, from a copy of its folder, or from a lone weights file and this `config`."""
+    """Load a model of class `kind`: from the hub, from a copy of its folder, or from a lone file and `config`."""
     transformers = require("transformers", "transformers")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    loader, origin, given = getattr(transformers, kind), weights or model, {}
+    loader = getattr(transformers, kind)
+    origin = weights or model
+    given = {}
     if weights and Path(weights).is_file():
         given = {"config": loader.config_class(**config), "state_dict": read_weights(weights)}
     module, report = loader.from_pretrained(None if given else origin, output_loading_info=True, **given)

@@ -14,12 +14,13 @@ PROJECTION_KEY = "litfass.projection"
 
 
 def read_header(file: str) -> dict[str, Any] | None:
-    """None for weights that Litfass didn't train."""
+    """Return the JSON header, whose `spec` is a recipe. None for weights that Litfass didn't train."""
     if Path(file).suffix != SUFFIX:
         return None
     try:
         with safe_open(file, "numpy") as tensors:
-            header: dict[str, Any] | None = json.loads((tensors.metadata() or {}).get(HEADER_KEY, "null"))
+            metadata = tensors.metadata() or {}
+        header: dict[str, Any] | None = json.loads(metadata.get(HEADER_KEY, "null"))
     except (OSError, SafetensorError, ValueError) as error:
         raise DescriptorError(f"{file} can't be read as a checkpoint: {error}") from error
     return header

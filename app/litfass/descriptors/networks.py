@@ -10,8 +10,7 @@ from torch import Tensor, nn
 from litfass.arrays import Floats
 from litfass.descriptors.backbones import Backbone, load_backbone, read_weights
 from litfass.descriptors.checkpoint import PROJECTION_KEY, read_header
-from litfass.descriptors.histograms import one_of
-from litfass.descriptors.registry import Network
+from litfass.descriptors.parameters import one_of
 from litfass.descriptors.spec import Spec
 from litfass.errors import loading_weights
 from litfass.images import Pixels
@@ -30,7 +29,10 @@ class Embedder(nn.Module):
     def __init__(self, backbone: Backbone, side: int, pooling: str, power: float) -> None:
         super().__init__()
         self.network = backbone.module
-        self.backbone, self.side, self.pooling, self.power = backbone, side, pooling, power
+        self.backbone = backbone
+        self.side = side
+        self.pooling = pooling
+        self.power = power
         self.register_buffer("projection", None)
         self.register_buffer("mean", 255 * torch.tensor(backbone.mean).view(1, 3, 1, 1))
         self.register_buffer("scale", 1 / (255 * torch.tensor(backbone.std).view(1, 3, 1, 1)))
@@ -51,10 +53,12 @@ class Embedder(nn.Module):
         return features.flatten(1) if self.pooling == "flat" else features.mean(2)
 
     def add_projection(self, matrix: Tensor) -> None:
+        """Multiply the vectors by `matrix` (length × length), after any earlier projection."""
         self.projection = matrix if self.projection is None else self.projection @ matrix
 
     def embed_on_gpu(self, pictures: Sequence[Pixels]) -> Floats:
-        """Half precision, in batches of one size: cuDNN plans each new shape afresh."""
+        """Return pictures × length, computed in half precision."""
+        # All batches have one size, because cuDNN plans each new shape afresh.
         batch = np.zeros((_GPU_BATCH, self.side, self.side, 3), np.uint8)
         vectors = []
         with torch.inference_mode():
@@ -70,6 +74,7 @@ class Embedder(nn.Module):
         return np.concatenate(vectors)
 
     def weights_hash(self) -> str:
+        """Hash every floating-point tensor. The hash is part of the recipe."""
         digest = xxhash.xxh3_64()
         for tensor in self.state_dict().values():
             if tensor.is_floating_point():
@@ -78,8 +83,10 @@ class Embedder(nn.Module):
 
 
 def load_embedder(spec: Spec) -> Embedder:
-    network, pooling = spec.method.compute, one_of(str(spec.parameters["pooling"]), _POOLINGS, "pooling")
-    assert isinstance(network, Network)
+    """Load a neural descriptor's weights, from its file or else from the hub, onto the CPU."""
+    network = spec.method.network
+    assert network is not None
+    pooling = one_of(str(spec.parameters["pooling"]), _POOLINGS, "pooling")
     with loading_weights(spec.method.name):
         backbone = load_backbone(network, spec.weights)
     side = int(spec.parameters["side"]) or backbone.side

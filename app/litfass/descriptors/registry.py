@@ -7,13 +7,13 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from litfass.arrays import Bytes, Reals
 from litfass.descriptors import colour, palette, shape, texture
-from litfass.descriptors.histograms import Vector
 from litfass.recipe import Parameter, Recipe
 
 Aspect: TypeAlias = Literal["content", "colour", "texture", "shape"]
 # (pixels, mask, *, parameters with defaults) -> vector
-DescriptorFunction: TypeAlias = Callable[..., Vector]
+DescriptorFunction: TypeAlias = Callable[..., Reals | Bytes]
 
 DEFAULT_DESCRIPTOR = "efficientnet-b0"
 # A handcrafted descriptor sees the picture at no more than this long side, however large the scan.

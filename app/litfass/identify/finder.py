@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from litfass.arrays import Bytes, Mask
 from litfass.errors import StoreError
 from litfass.identify.keypoints import Keypoints, as_points, query_keypoints, unpack
 from litfass.identify.segment import Segment
@@ -14,59 +15,84 @@ from litfass.identify.shortlist import shortlist
 from litfass.identify.verdict import Finding, in_order, settle, verify
 from litfass.images import Pixels, grey
 
-# Checking stops after this many candidates in a row have failed: sooner if they look like chance.
-_PATIENCE, _PATIENCE_WITH_WEAK = 12, 5
-_WEAK_SCORE = 1.8
-# (Side, points). The closer look is for a wall: where one small poster is found, there may be more.
-_FIRST_LOOK, _CLOSER_LOOK = (400, 800), (720, 1800)
+
+class _Look(NamedTuple):
+    side: int
+    points: int
+
+
+_FIRST_LOOK = _Look(side=400, points=800)
+# This is for a wall: where one small poster is found, there may be more.
+_CLOSER_LOOK = _Look(side=720, points=1800)
 _SMALL_IN_PICTURE = 0.12
+
+# Checking stops after this many candidates in a row have failed: sooner if they look like chance.
+_PATIENCE = 12
+_PATIENCE_WITH_WEAK = 5
+_WEAK_SCORE = 1.8
+_NO_ROW = -1
 
 
 class Finder:
-    def __init__(
-        self, records: NDArray[np.uint8], segments: Sequence[Segment], thumbnail: Callable[[int], bytes]
-    ) -> None:
-        self._records, self._segments, self._thumbnail = records, segments, thumbnail
+    """Finds the items that a picture shows.
 
-    def identify(self, pixels: Pixels, allowed: NDArray[np.bool_]) -> list[Finding]:
-        """Verified items first, best first, then those that only share a part with the picture."""
+    Args:
+        records: Rows × `RECORD_BYTES`, each row from `item_record`.
+        segments: The inverted indexes of those rows.
+        thumbnail: Gives a row's small preview, as an encoded image.
+    """
+
+    def __init__(
+        self, records: Bytes, segments: Sequence[Segment], thumbnail: Callable[[int], bytes]
+    ) -> None:
+        self._records = records
+        self._segments = segments
+        self._thumbnail = thumbnail
+
+    def identify(self, pixels: Pixels, allowed: Mask) -> list[Finding]:
+        """Find an RGB picture among the allowed rows.
+
+        Verified items come first, best first, then those that only share a part with the picture.
+        """
         shades = grey(pixels)
         findings = self._find(query_keypoints(pixels, *_FIRST_LOOK), shades, allowed)
-        largest = max(
-            (found.agreement.query_coverage for found in findings if found.kind != "shared"), default=0
-        )
-        if 0 < largest < _SMALL_IN_PICTURE and max(shades.shape) > _CLOSER_LOOK[0]:
-            closer = self._find(query_keypoints(pixels, *_CLOSER_LOOK), shades, allowed)
-            best = {found.row: found for found in reversed(in_order(findings + closer))}
-            findings = in_order(best.values())
-        return findings
+        largest = max((found.agreement.query_coverage for found in findings if found.verified), default=0)
+        if not 0 < largest < _SMALL_IN_PICTURE or max(shades.shape) <= _CLOSER_LOOK.side:
+            return findings
+        findings += self._find(query_keypoints(pixels, *_CLOSER_LOOK), shades, allowed)
+        best_of_row: dict[int, Finding] = {}
+        for found in in_order(findings):
+            best_of_row.setdefault(found.row, found)
+        return list(best_of_row.values())
 
-    def copies_of(self, row: int, allowed: NDArray[np.bool_]) -> list[Finding]:
-        """The same for an item, from its stored keypoints."""
+    def copies_of(self, row: int, allowed: Mask) -> list[Finding]:
+        """Do the same for an item, from its stored keypoints. It doesn't find itself."""
         return self._find(self._keypoints(row), self._pixels(row), allowed, row)
 
-    def _find(
-        self, query: Keypoints, pixels: Pixels, allowed: NDArray[np.bool_], own_row: int = -1
-    ) -> list[Finding]:
+    def _find(self, query: Keypoints, pixels: Pixels, allowed: Mask, own_row: int = _NO_ROW) -> list[Finding]:
         item_pixels = cache(self._pixels)
         findings: list[Finding] = []
-        misses, answered = 0, own_row >= 0
+        misses = 0
+        identified = own_row != _NO_ROW
         for row, score in shortlist(query, self._segments, as_points(self._records), allowed, own_row):
             weak = score < _WEAK_SCORE
-            if (weak and answered) or misses >= (_PATIENCE_WITH_WEAK if weak else _PATIENCE):
+            patience = _PATIENCE_WITH_WEAK if weak else _PATIENCE
+            if (weak and identified) or misses >= patience:
                 break
             finding = verify(row, self._keypoints(row), item_pixels, query, pixels)
-            misses += 1
             if finding:
                 findings.append(finding)
-                if finding.kind != "shared":
-                    misses, answered = 0, True
+            if finding and finding.verified:
+                misses = 0
+                identified = True
+            else:
+                misses += 1
 
         def same_design(first: int, second: int) -> bool:
             found = verify(
                 first, self._keypoints(first), item_pixels, self._keypoints(second), item_pixels(second)
             )
-            return found is not None and found.kind != "shared"
+            return found is not None and found.verified
 
         return settle(findings, same_design)
 

@@ -10,95 +10,123 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from litfass.arrays import Bytes, Floats, Mask, Rows, Vectors
 from litfass.errors import StoreError
 from litfass.machine import in_parallel
-from litfass.nearest.distances import Array, unit
+from litfass.nearest.distances import unit
 
 # Below this many rows an exact scan takes no longer than the index.
 FEWEST_ROWS = 10_000
 LONGEST_VECTOR = 4096
-_COMPONENTS, _TRAINING_ROWS_PER_LIST, _ADDED_AT_ONCE = 256, 40, 8192
-_PROBED_SHARE, _FEWEST_PROBES = 0.24, 48
-_CANDIDATES_PER_RESULT, _FEWEST_CANDIDATES = 8, 600
+
+_COMPONENTS = 256
+_TRAINING_ROWS_PER_LIST = 40
+_ADDED_AT_ONCE = 8192
+
+_PROBED_SHARE = 0.24
+_FEWEST_PROBES = 48
+_CANDIDATES_PER_RESULT = 8
+_FEWEST_CANDIDATES = 600
+_DOUBLED_BELOW_COUNT = 250  # A thorough search for fewer results than this takes twice the candidates.
 _PARALLEL_FROM_ROWS = 200_000
 
 
 def _faiss() -> Any:
-    """Imported late, since a small collection never needs it. Its stubs lack its Python wrappers."""
+    """Import faiss late, since a small collection never needs it. Its stubs lack its Python wrappers."""
     return importlib.import_module("faiss")
 
 
-def build_part(folder: Path, matrix: Array, rows: NDArray[np.intp]) -> None:
+def build_part(folder: Path, matrix: Vectors, rows: Rows) -> None:
+    """Write an index of these `rows` of a matrix of unit vectors into `folder`, for `Part` to open."""
     faiss = _faiss()
-
     lists = max(1, min(int(2 * np.sqrt(len(rows))), len(rows) // _TRAINING_ROWS_PER_LIST))
     chosen = np.random.default_rng(0).permutation(rows)[: lists * _TRAINING_ROWS_PER_LIST]
     sample = matrix[np.sort(chosen)] if len(rows) else matrix[:1]
-    # Not centred, so that a product of two projections approximates the product of the vectors.
-    axes = np.ascontiguousarray(np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :_COMPONENTS])
-    index = faiss.IndexIVFScalarQuantizer(
-        faiss.IndexFlatL2(axes.shape[1]),
-        axes.shape[1],
-        lists,
-        faiss.ScalarQuantizer.QT_8bit,
-        faiss.METRIC_INNER_PRODUCT,
-        False,
-    )
-    index.cp.spherical, index.cp.min_points_per_centroid = False, 1
-    index.train(sample @ axes)
+    axes = _principal_axes(sample)
+    index = _trained_index(sample @ axes, lists)
+
     chunks = np.array_split(rows, 1 + len(rows) // _ADDED_AT_ONCE)
-    for chunk, projected in zip(chunks, in_parallel(lambda some: matrix[some] @ axes, chunks), strict=True):
+    projections = in_parallel(lambda chunk: matrix[chunk] @ axes, chunks)
+    for chunk, projected in zip(chunks, projections, strict=True):
         index.add_with_ids(projected, chunk)
+
     np.save(folder / "axes.npy", axes.T.copy())
     with (folder / "lists.faiss").open("wb") as file:  # Through Python, so that a full disk is an OSError.
         faiss.write_index(index, faiss.PyCallbackIOWriter(file.write))
 
 
+def _principal_axes(sample: Vectors) -> Floats:
+    """Return length × components. Uncentred, so that two projections have about the vectors' product."""
+    _, ascending = np.linalg.eigh(sample.T @ sample)
+    return np.ascontiguousarray(ascending[:, ::-1][:, :_COMPONENTS], np.float32)
+
+
+def _trained_index(projected: Floats, lists: int) -> Any:
+    faiss = _faiss()
+    components = projected.shape[1]
+    by_residual = False
+    index = faiss.IndexIVFScalarQuantizer(
+        faiss.IndexFlatL2(components),
+        components,
+        lists,
+        faiss.ScalarQuantizer.QT_8bit,
+        faiss.METRIC_INNER_PRODUCT,
+        by_residual,
+    )
+    index.cp.spherical = False
+    index.cp.min_points_per_centroid = 1
+    index.train(projected)
+    return index
+
+
 class Part:
+    """The mapped index of one range of rows."""
+
     def __init__(self, folder: Path) -> None:
         faiss = _faiss()
-
         self._axes = np.asarray(np.load(folder / "axes.npy", mmap_mode="r"))
         try:
             self._index = faiss.read_index(str(folder / "lists.faiss"), faiss.IO_FLAG_MMAP_IFC)
         except RuntimeError as error:
             raise StoreError("a search index is missing or damaged: run `litfass verify`") from error
 
-    def search(self, point: Array, count: int, bitmap: Array, thorough: bool) -> tuple[Array, Array]:
+    def search(self, point: Floats, count: int, bitmap: Bytes, thorough: bool) -> tuple[Floats, Rows]:
+        """Return up to `count` approximate cosines with their rows. `bitmap` has a bit for each allowed row."""
         faiss = _faiss()
-
         lists = self._index.nlist
         probes = lists if thorough else min(lists, max(_FEWEST_PROBES, int(_PROBED_SHARE * lists)))
         selector = faiss.IDSelectorBitmap(bitmap)
         parameters = faiss.SearchParametersIVF(nprobe=probes, sel=selector)
         scores, rows = self._index.search((self._axes @ point)[None], count, params=parameters)
-        return scores[rows >= 0], rows[rows >= 0]
+        found = rows >= 0
+        return scores[found], rows[found]
 
 
 class CompressedIndex:
-    """`stop` is the first row that no part covers. Those from there on are always candidates."""
+    """All parts of one matrix. `stop` is the first row that none covers: the rest are always candidates."""
 
     def __init__(self, parts: Sequence[Part], stop: int) -> None:
-        self._parts, self._stop = parts, stop
+        self._parts = parts
+        self._stop = stop
 
-    def candidates(
-        self, point: Array, allowed: NDArray[np.bool_], count: int, thorough: bool
-    ) -> NDArray[np.intp]:
-        """`thorough` visits every list, for a search whose answers needn't lie near the point."""
-        wanted = max(_FEWEST_CANDIDATES, _CANDIDATES_PER_RESULT * count) * (
-            2 if thorough and count < 250 else 1
-        )
-        bitmap, point = np.packbits(allowed, bitorder="little"), unit(point)
+    def candidates(self, point: Floats, allowed: Mask, count: int, thorough: bool) -> Rows:
+        """Return allowed rows, in ascending order, that very likely include the `count` nearest.
 
-        def search(part: Part) -> tuple[Array, Array]:
-            return part.search(point, wanted, bitmap, thorough)
+        `thorough` visits every list, for a search whose answers needn't lie near the point.
+        """
+        wanted = max(_FEWEST_CANDIDATES, _CANDIDATES_PER_RESULT * count)
+        if thorough and count < _DOUBLED_BELOW_COUNT:
+            wanted *= 2
+        bitmap = np.packbits(allowed, bitorder="little")
+        direction = unit(point)
+
+        def search(part: Part) -> tuple[Floats, Rows]:
+            return part.search(direction, wanted, bitmap, thorough)
 
         scanned = self._stop * (1 if thorough else _PROBED_SHARE)
-        found = (in_parallel if scanned > _PARALLEL_FROM_ROWS and len(self._parts) > 1 else map)(
-            search, self._parts
-        )
-        scores, rows = map(np.concatenate, zip(*found, strict=True))
+        each = in_parallel if scanned > _PARALLEL_FROM_ROWS and len(self._parts) > 1 else map
+        scores, rows = map(np.concatenate, zip(*each(search, self._parts), strict=True))
         best = rows[np.argsort(-scores, kind="stable")[:wanted]]
-        return np.concatenate([np.sort(best), self._stop + np.flatnonzero(allowed[self._stop :])])
+        uncovered = self._stop + np.flatnonzero(allowed[self._stop :])
+        return np.concatenate([np.sort(best), uncovered])

@@ -4,97 +4,120 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from litfass.arrays import Floats, Mask, Rows, Vectors
 from litfass.errors import QueryError
 from litfass.machine import in_parallel
 from litfass.nearest.compressed import CompressedIndex
-from litfass.nearest.distances import DISTANCES, VECTOR_DISTANCES, Array, unit
+from litfass.nearest.distances import DISTANCES, VECTOR_DISTANCES, unit
 
 _BLOCK_VALUES = 2**22  # A scan copies no more than this at a time, and shares the blocks among the cores.
-_MEAN_SAMPLE, _SPREAD_SAMPLE = 10_000, 200
+_PARALLEL_FROM_BLOCKS = 4
+_MEAN_SAMPLE = 10_000
+_SPREAD_SAMPLE = 200
 
 
 class Space:
+    """Measures distances from points to a matrix's rows.
+
+    Args:
+        matrix: Rows × length, in the form that `as_stored` gives. It may be mapped from a file.
+        distance: A key of `DISTANCES`.
+        present: The rows that count towards the collection's mean and spread.
+        centre: Subtract that mean from every vector, and scale it to unit length.
+        index: Lets `rank` score only some candidates in a large cosine matrix.
+    """
+
     def __init__(
         self,
-        matrix: Array,
+        matrix: Vectors,
         distance: str,
-        present: NDArray[np.bool_],
+        present: Mask,
         *,
         centre: bool = False,
         index: CompressedIndex | None = None,
     ) -> None:
-        self.matrix, self.distance, self.centre, self.index = matrix, distance, centre, index
+        self.matrix = matrix
+        self.distance = distance
+        self.centre = centre
+        self.index = index
         self._present = present
         if centre:
             self.require_vectors("centring")
 
     def require_vectors(self, purpose: str) -> None:
+        """Raise `QueryError` unless this space's vectors can be subtracted and averaged."""
         if self.distance not in VECTOR_DISTANCES:
             raise QueryError(f"{purpose} needs the cosine, L1 or L2 distance, not {self.distance}")
 
-    def place(self, stored: Array) -> Array:
-        """Vectors in the matrix's form -> points of this space."""
+    def place(self, stored: Vectors) -> Vectors:
+        """Turn vectors in the matrix's form into points of this space, of the same shape."""
         return unit(stored - self._mean) if self.centre else stored
 
-    def distances(self, points: Array, weights: Array, rows: NDArray[np.intp] | None = None) -> Array:
-        """The weighted mean of the distances from the points to each row."""
+    def distances(self, points: Vectors, weights: Floats, rows: Rows | None = None) -> Floats:
+        """Return the weighted mean distance from `points` (n × length) to each of `rows`, or to all."""
         if self.distance == "cosine":
             # It is linear, so any number of points cost one pass.
-            points, weights = (weights @ points).astype(np.float32)[None], np.ones(1, np.float32)
+            blended = (weights @ points).astype(np.float32)
             if self.centre and rows is None:
-                products = self._scan(lambda block: block @ points[0], None) - self._mean @ points[0]
-                centred: Array = 1 - products / self._distances_from_mean
-                return centred
+                return self._centred_cosines(blended)
+            points = blended[None]
+            weights = np.ones(1, np.float32)
         measure = DISTANCES[self.distance]
 
-        def mean_distance(block: Array) -> Array:
+        def mean_distance(block: Vectors) -> Floats:
             placed = self.place(block)
-            mean: Array = weights @ np.stack([measure(placed, point) for point in points])
+            mean: Floats = weights @ np.stack([measure(placed, point) for point in points])
             return mean
 
         return self._scan(mean_distance, rows)
 
+    def _centred_cosines(self, point: Floats) -> Floats:
+        """Return the distance to every row, without making a centred copy of the matrix."""
+        products = self._scan(lambda block: block @ point) - self._mean @ point
+        return np.asarray(1 - products / self._distances_from_mean, np.float32)
+
     @cached_property
     def size(self) -> int:
+        """The number of rows that are present."""
         return int(np.count_nonzero(self._present))
 
-    def spread(self, points: Array, weights: Array) -> float:
-        """How much the distances from these points vary. Dividing by it makes unlike terms comparable."""
+    def spread(self, points: Vectors, weights: Floats) -> float:
+        """Estimate how much the distances from these points vary. Dividing by it makes terms comparable."""
         distances = self.distances(points, weights, self._spread_sample)
-        return (float(distances.std()) if len(distances) else 0) or 1.0
+        deviation = float(distances.std()) if len(distances) else 0.0
+        return deviation or 1.0
 
     @cached_property
-    def _spread_sample(self) -> NDArray[np.intp]:
+    def _spread_sample(self) -> Rows:
         return self._sample(_SPREAD_SAMPLE)
 
-    def _sample(self, size: int) -> NDArray[np.intp]:
+    def _sample(self, size: int) -> Rows:
+        """Pick at most `size` present rows, evenly spaced."""
         rows = np.flatnonzero(self._present)
         return rows[:: 1 + len(rows) // (size + 1)]
 
     @cached_property
-    def _mean(self) -> Array:
+    def _mean(self) -> Floats:
         rows = self._sample(_MEAN_SAMPLE)
         chunks = np.array_split(rows, 1 + len(rows) // 256)
-        total: Array = np.sum([self.matrix[chunk].sum(axis=0) for chunk in chunks], axis=0)
+        total: Floats = np.sum([self.matrix[chunk].sum(axis=0) for chunk in chunks], axis=0)
         return total / np.float32(max(1, len(rows)))
 
     @cached_property
-    def _distances_from_mean(self) -> Array:
-        lengths: Array = np.maximum(
-            self._scan(lambda block: np.linalg.norm(block - self._mean, axis=1), None), 1e-6
-        )
-        return lengths
+    def _distances_from_mean(self) -> Floats:
+        lengths = self._scan(lambda block: np.linalg.norm(block - self._mean, axis=1))
+        return np.maximum(lengths, 1e-6)
 
-    def _scan(self, work: Callable[[Array], Array], rows: NDArray[np.intp] | None) -> Array:
+    def _scan(self, measure: Callable[[Vectors], Floats], rows: Rows | None = None) -> Floats:
+        """Apply `measure` to `rows`, or to all, a block at a time, and join its results."""
         step = max(1, _BLOCK_VALUES // self.matrix.shape[1])
+        count = len(self.matrix if rows is None else rows)
 
-        def one_block(start: int) -> Array:
+        def measure_block(start: int) -> Floats:
             block = slice(start, start + step)
-            return work(self.matrix[block] if rows is None else self.matrix.take(rows[block], axis=0))
+            return measure(self.matrix[block] if rows is None else self.matrix.take(rows[block], axis=0))
 
-        starts = range(0, max(1, len(self.matrix if rows is None else rows)), step)
-        return np.concatenate(
-            list(in_parallel(one_block, starts) if len(starts) > 3 else map(one_block, starts))
-        )
+        starts = range(0, max(1, count), step)
+        each = in_parallel if len(starts) >= _PARALLEL_FROM_BLOCKS else map
+        return np.concatenate(list(each(measure_block, starts)))

@@ -19,7 +19,7 @@ def _find(spec: str, pixels: Pixels) -> list[FoundObject]:
     return _detector(spec)(pixels)
 
 
-def _start() -> None:
+def _start_worker() -> None:
     os.nice(10)
 
     def die_with_parent() -> None:
@@ -41,7 +41,8 @@ class BackgroundDetector:
 
     def __call__(self, pixels: Pixels) -> list[FoundObject]:
         with self._lock:
-            self._pool = self._pool or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start)
+            if self._pool is None:
+                self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker)
             try:
                 return self._pool.submit(_find, self._spec, pixels).result()
             except DescriptorError as error:  # The operator's to fix, and it may name a path.

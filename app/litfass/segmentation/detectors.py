@@ -1,49 +1,27 @@
 """The segmenters that are networks. They run on torch, which is imported only when one is loaded."""
 
 from collections.abc import Callable
-from typing import Any
 
-import cv2
 import numpy as np
 
 from litfass.errors import DescriptorError, loading_weights, require
 from litfass.images import Pixels, fit
+from litfass.segmentation.grab_cut import grab_cut
 from litfass.segmentation.objects import FoundObject, Segmenter
 
-_MIN_SCORE, _MAX_OBJECTS = 0.7, 20
-_DETECTION_SIDE, _GRABCUT_SIDE = 800, 128
-# GrabCut sometimes finds next to no foreground, and then the box is the better guess.
-_SMALLEST_FOREGROUND = 0.15
+_MIN_SCORE = 0.7
+_MAX_OBJECTS = 20
+_DETECTION_SIDE = 800
 
 
-def grab_cut(pixels: Pixels, box: tuple[float, float, float, float]) -> Pixels:
-    """Refine a box (left, top, right, bottom) to a mask, working on a small crop around it."""
-    height, width = pixels.shape[:2]
-    left, top = np.clip(np.floor(box[:2]), 0, (width - 1, height - 1)).astype(int)
-    right, bottom = np.clip(np.ceil(box[2:]), (left + 1, top + 1), (width, height)).astype(int)
-    mask = np.zeros((height, width), np.uint8)
-    mask[top:bottom, left:right] = 1
-    margin = max(4, (right - left + bottom - top) // 12)
-    around = np.s_[max(0, top - margin) : bottom + margin, max(0, left - margin) : right + margin]
-    small = np.ascontiguousarray(fit(pixels[around], _GRABCUT_SIDE))
-    inside = cv2.resize(mask[around], small.shape[1::-1], interpolation=cv2.INTER_NEAREST)
-    if min(inside.sum(), inside.size - inside.sum()) < 50:  # Too few pixels to model two sets of colours.
-        return mask
-    labels = inside * np.uint8(cv2.GC_PR_FGD)
-    cv2.setRNGSeed(0)
-    cv2.grabCut(small, labels, (0, 0, 0, 0), np.zeros((1, 65)), np.zeros((1, 65)), 3, cv2.GC_INIT_WITH_MASK)
-    foreground = (labels == cv2.GC_PR_FGD).astype(np.uint8)
-    if foreground.sum() >= _SMALLEST_FOREGROUND * inside.sum():
-        mask[around] &= cv2.resize(foreground, mask[around].shape[::-1])
-    return mask
-
-
-def _confident(found: dict[str, Any]) -> list[int]:
-    best: list[int] = found["scores"].argsort(descending=True)[:_MAX_OBJECTS].tolist()
-    return [index for index in best if found["scores"][index] >= _MIN_SCORE]
+def _confident(scores: list[float]) -> list[int]:
+    """Return the positions of the detections to keep, best first."""
+    best_first = sorted(range(len(scores)), key=lambda index: -scores[index])
+    return [index for index in best_first[:_MAX_OBJECTS] if scores[index] >= _MIN_SCORE]
 
 
 def _detr(weights: str | None, device: str) -> Segmenter:
+    """Load DETR. It only finds boxes, which GrabCut then refines."""
     import torch
 
     transformers = require("transformers", "transformers")
@@ -65,7 +43,7 @@ def _detr(weights: str | None, device: str) -> Segmenter:
                 float(found["scores"][index]),
                 grab_cut(pixels, found["boxes"][index].tolist()),
             )
-            for index in _confident(found)
+            for index in _confident(found["scores"].tolist())
         ]
 
     return find
@@ -96,9 +74,9 @@ def _mask_rcnn(weights: str | None, device: str) -> Segmenter:
                 float(found["scores"][index]),
                 (found["masks"][index, 0] > 0.5).byte().cpu().numpy(),
             )
-            for index in _confident(found)
+            for index in _confident(found["scores"].tolist())
         ]
-        return [found for found in objects if found.mask.any()]
+        return [one for one in objects if one.mask.any()]
 
     return find
 
@@ -107,7 +85,7 @@ DETECTORS: dict[str, Callable[[str | None, str], Segmenter]] = {"detr": _detr, "
 
 
 def load_detector(spec: str, device: str = "cpu") -> Segmenter:
-    """`NAME`, or `NAME:weights=PATH` for a machine without a network."""
+    """Load a detector onto a torch `device`. `spec` is `NAME`, or offline `NAME:weights=PATH`."""
     name, _, weights = spec.partition(":weights=")
     if name not in DETECTORS:
         raise DescriptorError(f"there is no segmenter {name!r}: choose from {', '.join(DETECTORS)}")

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from litfass.descriptors import uses_cuda
 from litfass.descriptors.checkpoint import HEADER_KEY, PROJECTION_KEY, SUFFIX
-from litfass.descriptors.histograms import at_most, one_of
 from litfass.descriptors.networks import Embedder, load_embedder
+from litfass.descriptors.parameters import at_most, one_of
 from litfass.errors import DescriptorError, QueryError
 from litfass.evaluation.protocols import Protocol
 from litfass.evaluation.report import render

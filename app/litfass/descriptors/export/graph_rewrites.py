@@ -10,6 +10,7 @@ from onnx import helper, numpy_helper
 
 
 def keep_blocked_layout(model: onnx.ModelProto) -> None:
+    """Replace, in place, each spatial mean by a pooling, and each broadcast gate by a repeated one."""
     graph = model.graph
     shapes = {
         value.name: [side.dim_value for side in value.type.tensor_type.shape.dim]
@@ -23,22 +24,22 @@ def keep_blocked_layout(model: onnx.ModelProto) -> None:
         elif node.op_type == "Mul":
             for gate, other in ((0, 1), (1, 0)):
                 if _is_gate_of(inputs[gate], inputs[other]):
-                    scales, spread = f"{node.output[0]}.scales", f"{node.output[0]}.gate"
-                    graph.initializer.append(
-                        numpy_helper.from_array(np.array([1, 1, *inputs[other][2:]], np.float32), scales)
-                    )
-                    nodes.append(_repeat(node.input[gate], scales, spread))
-                    node.input[gate] = spread
+                    repeat = _repeat(graph, node.input[gate], inputs[other][2:], name=node.output[0])
+                    nodes.append(repeat)
+                    node.input[gate] = repeat.output[0]
         nodes.append(node)
     del graph.node[:]
     graph.node.extend(nodes)
 
 
-def _repeat(source: str, scales: str, target: str) -> onnx.NodeProto:
+def _repeat(graph: onnx.GraphProto, gate: str, size: list[int], name: str) -> onnx.NodeProto:
+    """Make a node that repeats a gate over `size` (height, width), and give the graph its constant."""
+    scales = f"{name}.scales"
+    graph.initializer.append(numpy_helper.from_array(np.array([1, 1, *size], np.float32), scales))
     return helper.make_node(
         "Resize",
-        [source, "", scales],
-        [target],
+        [gate, "", scales],
+        [f"{name}.gate"],
         mode="nearest",
         nearest_mode="floor",
         coordinate_transformation_mode="asymmetric",
@@ -46,5 +47,5 @@ def _repeat(source: str, scales: str, target: str) -> onnx.NodeProto:
 
 
 def _is_gate_of(shape: list[int], feature_map: list[int]) -> bool:
-    """One value for each channel."""
+    """Whether `shape` has one value for each channel of the feature map."""
     return len(feature_map) == 4 and shape != feature_map and shape == [*feature_map[:2], 1, 1]
