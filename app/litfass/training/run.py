@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from litfass.descriptors import uses_cuda
 from litfass.descriptors.checkpoint import HEADER_KEY, PROJECTION_KEY, SUFFIX
-from litfass.descriptors.histograms import at_most, one_of
 from litfass.descriptors.networks import Embedder, load_embedder
+from litfass.descriptors.parameters import at_most, one_of
 from litfass.errors import DescriptorError, QueryError
 from litfass.evaluation.protocols import Protocol
 from litfass.evaluation.report import render
@@ -149,7 +149,7 @@ def finetune(
     about = {key: value for key, value in asdict(tuning).items() if key not in ("checkpoint", "report")}
     _save(
         embedder,
-        {"spec": replace(material.spec, weights=None).to_json(), **asdict(schedule), **about},
+        {"spec": replace(material.spec, weights=None).recipe().to_json(), **asdict(schedule), **about},
         checkpoint,
     )
     report.write_text(render("finetune.html", **about), encoding="utf-8")
