@@ -1,16 +1,21 @@
-"""A file or an upload -> one upright sRGB picture at working size."""
+"""A file or an upload -> upright sRGB pictures at working size."""
 
+from litfass.images.limits import MAX_PAGES, MAX_PIXELS
 from litfass.images.picture import Picture, Pixels, encode_jpeg, fit, grey, resize
-from litfass.images.reading import MAX_PIXELS, ImageInput, read_picture
+from litfass.images.reading import ImageInput, count_pages, iter_pages, read_pages, read_picture
 
 __all__ = [
+    "MAX_PAGES",
     "MAX_PIXELS",
     "ImageInput",
     "Picture",
     "Pixels",
+    "count_pages",
     "encode_jpeg",
     "fit",
     "grey",
+    "iter_pages",
+    "read_pages",
     "read_picture",
     "resize",
 ]
