@@ -6,6 +6,7 @@ from typing import Any
 
 import cv2
 import pyvips
+import tifffile
 from PIL import Image
 
 from benchmarks import inputs
@@ -29,12 +30,22 @@ def run(scratch: Path) -> dict[str, Any]:
     def untiled(file: Path) -> None:  # Pillow can't write a tile this large.
         cv2.imwrite(str(file), sheet.numpy(), [cv2.IMWRITE_JPEG2000_COMPRESSION_X1000, 100])
 
+    def lab(file: Path) -> None:  # One strip, as Photoshop writes it. The values don't matter here.
+        tifffile.imwrite(file, sheet.numpy(), photometric="cielab", rowsperstrip=sheet.height)
+
+    def planar(file: Path) -> None:
+        planes = sheet.numpy().transpose(2, 0, 1)
+        tifffile.imwrite(file, planes, photometric="rgb", planarconfig="separate", tile=(256, 256))
+
     writers: dict[str, Callable[[Path], None]] = {
         "baseline.jpg": lambda file: sheet.jpegsave(file, Q=90),
         "progressive.jpg": lambda file: sheet.jpegsave(file, Q=85, interlace=True),
+        "progressive-444.jpg": lambda file: sheet.jpegsave(file, Q=92, interlace=True),
         "plain.tif": lambda file: sheet.tiffsave(file),
         "lzw.tif": lambda file: sheet.tiffsave(file, compression="lzw"),
         "pyramid.tif": lambda file: sheet.tiffsave(file, compression="jpeg", tile=True, pyramid=True),
+        "lab.tif": lab,
+        "tiled-planar.tif": planar,
         "tiled.jp2": tiled,
         "untiled.jp2": untiled,
     }

@@ -1,12 +1,13 @@
 """A file or an upload -> upright sRGB pictures at working size."""
 
-from litfass.images.limits import MAX_PAGES, MAX_PIXELS
+from litfass.images.limits import MAX_PAGES, MAX_PIXELS, UPLOAD_DECODE_BYTES
 from litfass.images.picture import Picture, Pixels, encode_jpeg, fit, grey, resize
 from litfass.images.reading import ImageInput, count_pages, iter_pages, read_pages, read_picture
 
 __all__ = [
     "MAX_PAGES",
     "MAX_PIXELS",
+    "UPLOAD_DECODE_BYTES",
     "ImageInput",
     "Picture",
     "Pixels",

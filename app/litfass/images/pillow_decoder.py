@@ -1,84 +1,78 @@
-"""The formats that Pillow reads best. Plugins are named directly, so no other one sees a file."""
+"""GIF and BMP, and the way from any Pillow image to a raster.
 
-import math
+Plugins are named directly, so no other one sees a file.
+"""
+
 from typing import BinaryIO
 
 import numpy as np
-from PIL import (
-    BmpImagePlugin,
-    ExifTags,
-    GifImagePlugin,
-    Image,
-    ImageFile,
-    JpegImagePlugin,
-    TiffImagePlugin,
-    WebPImagePlugin,
-)
+from PIL import ExifTags, Image
 
-from litfass.images.raster import Raster, check_size, memory_gate, reduction, to_eight_bits
+from litfass.images.colour import to_eight_bits
+from litfass.images.limits import Cost, Limits
+from litfass.images.picture import Pixels
+from litfass.images.raster import Raster, reduction
+
+_PIXELS_AT_ONCE = 2**20
 
 
-def decode_jpeg(file: BinaryIO, max_pixels: int) -> Raster:
-    image = JpegImagePlugin.JpegImageFile(file)
-    width, height = image.size
-    check_size(width, height, max_pixels)
-    factor = reduction(width, height)
-    image.draft(None, (max(1, width // factor), max(1, height // factor)))
-    # libjpeg streams a baseline file, but holds every coefficient of a progressive one.
-    with memory_gate(6 * width * height if image.info.get("progressive") else 0):
-        return to_raster(image, (width, height))
+def decode_gif(file: BinaryIO, limits: Limits) -> Raster:
+    from PIL.GifImagePlugin import GifImageFile
+
+    return decode_whole(GifImageFile(file), limits)
 
 
-def decode_heif(file: BinaryIO, max_pixels: int) -> Raster:
-    from pillow_heif.as_plugin import HeifImageFile
+def decode_bmp(file: BinaryIO, limits: Limits) -> Raster:
+    from PIL.BmpImagePlugin import BmpImageFile
 
-    return _decode_whole(HeifImageFile(file), max_pixels)
-
-
-def decode_webp(file: BinaryIO, max_pixels: int) -> Raster:
-    return _decode_whole(WebPImagePlugin.WebPImageFile(file), max_pixels)
+    return decode_whole(BmpImageFile(file), limits)
 
 
-def decode_gif(file: BinaryIO, max_pixels: int) -> Raster:
-    return _decode_whole(GifImagePlugin.GifImageFile(file), max_pixels)
-
-
-def decode_bmp(file: BinaryIO, max_pixels: int) -> Raster:
-    return _decode_whole(BmpImagePlugin.BmpImageFile(file), max_pixels)
-
-
-def decode_tiff(file: BinaryIO, max_pixels: int) -> Raster:
-    return _decode_whole(TiffImagePlugin.TiffImageFile(file), max_pixels)
-
-
-def _decode_whole(image: ImageFile.ImageFile, max_pixels: int) -> Raster:
-    check_size(image.width, image.height, max_pixels)
-    with memory_gate(8 * image.width * image.height):
-        image.load()
+def decode_whole(image: Image.Image, limits: Limits, *, buffer_bytes: int = 0) -> Raster:
+    """Load an opened image at full size, which takes `buffer_bytes` beside the pixels, and shrink it."""
+    pixels = image.width * image.height
+    bytes_per_pixel = 2 if image.mode in ("1", "L", "P") else 16 if _is_deep(image) else 4
+    # Pillow keeps a pointer to each row, and a very thin picture is mostly rows.
+    cost = Cost(bytes_per_pixel * pixels + 32 * image.height + buffer_bytes, 25 * pixels + 100 * image.height)
+    with limits.admit(image.width, image.height, cost):
         return to_raster(image, image.size)
 
 
 def to_raster(image: Image.Image, stored_size: tuple[int, int]) -> Raster:
+    """Load an image of any mode, and shrink it to near working size."""
     image.load()
-    orientation, icc_profile = _orientation(image), image.info.get("icc_profile")
-    if image.mode.startswith(("I", "F")):
+    orientation = _orientation(image)
+    icc_profile = image.info.get("icc_profile")
+    across, down = image.info.get("dpi") or image.info.get("jfif_density") or (0, 0)
+    if _is_deep(image):
         image = Image.fromarray(to_eight_bits(np.asarray(image)))
-    elif image.has_transparency_data:
-        layer = image.convert("RGBA")
-        image = Image.new("RGB", image.size, "white")
-        image.paste(layer, mask=layer)
-    elif image.mode not in ("L", "RGB", "CMYK", "LAB"):
-        image = image.convert("RGB")
     factor = reduction(*image.size)
-    if factor > 1:
-        size = (math.ceil(image.width / factor), math.ceil(image.height / factor))
-        # `reduce` would average Lab's signed channels as if they had no sign.
-        image = (
-            image.resize(size, Image.Resampling.BOX)
-            if image.mode == "LAB"
-            else Image.Image.reduce(image, factor)
-        )
-    return Raster(image, stored_size, orientation, icc_profile)
+    alpha = None
+    if image.has_transparency_data:
+        premultiplied = _convert_and_shrink(image, factor, "RGBA", "RGBa")
+        alpha = premultiplied[..., 3]
+        image = Image.fromarray(premultiplied[..., :3] + (255 - alpha[..., None]))
+    elif image.mode not in ("L", "RGB", "CMYK"):
+        image = Image.fromarray(_convert_and_shrink(image, factor, "RGB"))
+    elif factor > 1:
+        image = Image.Image.reduce(image, factor)  # The JPEG 2000 plugin hides this method.
+    return Raster(image, stored_size, orientation, icc_profile, (float(across), float(down)), alpha)
+
+
+def _convert_and_shrink(image: Image.Image, factor: int, *modes: str) -> Pixels:
+    """Convert through each of `modes` and shrink, a band of rows at a time to avoid full-size copies."""
+    rows = factor * max(1, _PIXELS_AT_ONCE // (factor * image.width))
+    bands = []
+    for top in range(0, image.height, rows):
+        band = image.crop((0, top, image.width, min(top + rows, image.height)))
+        for mode in modes:
+            band = band.convert(mode)
+        bands.append(np.asarray(band.reduce(factor)))
+    return np.concatenate(bands)
+
+
+def _is_deep(image: Image.Image) -> bool:
+    return image.mode.startswith(("I", "F"))
 
 
 def _orientation(image: Image.Image) -> int:

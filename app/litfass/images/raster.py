@@ -1,18 +1,12 @@
 """What a decoder hands over, and the one way in which it becomes an upright sRGB picture."""
 
-import io
-import threading
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, ImageCms
+from PIL import Image
 
-from litfass.errors import ImageTooLargeError
-from litfass.images.picture import SMALLEST_WORKING_SIDE, WORKING_SIDE, Picture, fit
+from litfass.images.colour import show_white_artwork, to_srgb
+from litfass.images.picture import SMALLEST_WORKING_SIDE, WORKING_SIDE, Picture, Pixels, fit, resize
 
 _EXIF_TRANSPOSITIONS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -23,37 +17,45 @@ _EXIF_TRANSPOSITIONS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_HUNGRY_DECODE_BYTES = 256 * 2**20
-_hungry_decode = threading.Lock()
+# Less is a scanner's calibration, as in a fine fax's 204 × 196 dpi. More is a broken tag.
+_LEAST_PIXEL_ASPECT = 1.1
+_MOST_PIXEL_ASPECT = 4.5
 
 
 @dataclass(frozen=True)
 class Raster:
-    """An opaque 8-bit image (L, RGB, CMYK or LAB) near working size, as it was stored."""
+    """A picture near working size, as it was stored.
+
+    Attributes:
+        image: Opaque and 8 bits deep, in the mode L, RGB, CMYK or LAB.
+        stored_size: The width and height of the original.
+        orientation: An EXIF orientation, or None if the codec has turned the picture upright itself.
+        resolution: Pixels per unit of length, across and down. Zero where the file doesn't say.
+        alpha: The opacity (height × width) with which `image` was laid on white.
+    """
 
     image: Image.Image
     stored_size: tuple[int, int]
-    orientation: int = 1
+    orientation: int | None = 1
     icc_profile: bytes | None = None
+    resolution: tuple[float, float] = (0, 0)
+    alpha: Pixels | None = None
 
     def to_picture(self) -> Picture:
-        image, (width, height) = self.image, self.stored_size
+        image = to_srgb(self.image, self.icc_profile)
+        if self.alpha is not None:
+            image = show_white_artwork(image, self.alpha)
+        width, height = _with_square_pixels(self.stored_size, self.resolution)
+        is_stretched = (width, height) != self.stored_size
         if self.orientation in _EXIF_TRANSPOSITIONS:
             image = image.transpose(_EXIF_TRANSPOSITIONS[self.orientation])
-            if self.orientation >= 5:
-                width, height = height, width
-        transform = _transform_to_srgb(image.mode, self.icc_profile)
-        if transform:
-            image = transform.apply(image)
-        pixels = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+        if self.orientation in (5, 6, 7, 8):
+            width, height = height, width
+        pixels = np.asarray(image)
+        if is_stretched:
+            scale = min(1, WORKING_SIDE / max(width, height))
+            pixels = resize(pixels, max(1, round(width * scale)), max(1, round(height * scale)))
         return Picture(fit(pixels, WORKING_SIDE), width, height)
-
-
-def check_size(width: int, height: int, max_pixels: int) -> None:
-    if width * height > max_pixels:
-        raise ImageTooLargeError(
-            f"the picture has {width} × {height} pixels, and the limit is {max_pixels / 1e6:g} megapixels"
-        )
 
 
 def reduction(width: int, height: int) -> int:
@@ -61,46 +63,10 @@ def reduction(width: int, height: int) -> int:
     return max(1, max(width, height) // SMALLEST_WORKING_SIDE)
 
 
-def memory_gate(estimated_bytes: int) -> AbstractContextManager[object]:
-    """Decodes that cannot stream take turns, so that peak memory doesn't grow with the cores."""
-    return _hungry_decode if estimated_bytes > _HUNGRY_DECODE_BYTES else nullcontext()
-
-
-def to_eight_bits(samples: NDArray[Any]) -> NDArray[np.uint8]:
-    """Scale deep samples to 0–255. Scanners store 12 bits in 16 unscaled, so the peak picks the range."""
-    if samples.dtype == np.uint8:
-        return samples
-    values = np.nan_to_num(samples.astype(np.float32), posinf=0, neginf=0)
-    peak = float(values.max())
-    ranges = [255, 1023, 4095, 65535]
-    if samples.dtype.kind == "f" and peak < 2:
-        white = 1.0
-    else:
-        white = next((limit for limit in ranges if peak <= limit), peak)
-    scaled: NDArray[np.uint8] = (values * (255 / white) + 0.5).clip(0, 255).astype(np.uint8)
-    return scaled
-
-
-@lru_cache(maxsize=16)
-def _transform_to_srgb(mode: str, icc_profile: bytes | None) -> ImageCms.ImageCmsTransform | None:
-    """None where the pixels are sRGB already, or the profile is unusable (browsers ignore it too)."""
-    srgb = ImageCms.createProfile("sRGB")
-    if mode == "LAB":
-        return ImageCms.ImageCmsTransform(
-            ImageCms.ImageCmsProfile(ImageCms.createProfile("LAB")),
-            ImageCms.ImageCmsProfile(srgb),
-            mode,
-            "RGB",
-        )
-    if not icc_profile:
-        return None
-    try:
-        transform = ImageCms.buildTransform(io.BytesIO(icc_profile), srgb, mode, "RGB")
-    except (ImageCms.PyCMSError, OSError):
-        return None
-    if mode == "RGB":
-        levels = np.arange(0, 256, 51, dtype=np.uint8)
-        probe = np.stack(np.meshgrid(levels, levels, levels), axis=-1).reshape(1, -1, 3)
-        if np.abs(np.asarray(transform.apply(Image.fromarray(probe))).astype(int) - probe).max() <= 1:
-            return None
-    return transform
+def _with_square_pixels(size: tuple[int, int], resolution: tuple[float, float]) -> tuple[int, int]:
+    """The size after stretching the direction that was scanned more coarsely, as a fax's height is."""
+    finest = max(resolution)
+    coarsest = min(resolution)
+    if not (coarsest > 0 and _LEAST_PIXEL_ASPECT <= finest / coarsest <= _MOST_PIXEL_ASPECT):
+        return size
+    return round(size[0] * finest / resolution[0]), round(size[1] * finest / resolution[1])

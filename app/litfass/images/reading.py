@@ -1,5 +1,6 @@
 """Recognise a file by its first bytes, and hand it to the right decoder."""
 
+import errno
 import io
 import os
 import pkgutil
@@ -7,11 +8,15 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeAlias
 
-from litfass.errors import ImageError
-from litfass.images.limits import MAX_PIXELS
+from PIL import Image
+
+from litfass.errors import ImageError, ImageTooLargeError
+from litfass.images import sidecar
+from litfass.images.limits import MAX_PIXELS, Limits, RationedBytes
 from litfass.images.picture import Picture
 from litfass.images.raster import Raster
 
@@ -19,6 +24,18 @@ ImageInput: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO
 
 # Pillow warns of odd metadata, which Litfass doesn't use; bad pixels raise.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
+# Litfass checks each picture's size itself.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module=r"PIL\.")
+
+# The codecs' own errors have no number, and an impossible offset in a file gives one of the others.
+_ERRNOS_OF_DAMAGE = (None, errno.EINVAL, errno.EOVERFLOW)
+# How the codecs word the failures that are not damage.
+_TOO_LARGE = (
+    r"(?i)out of memory|insufficient memory|memory allocation|security limit|too large|exceeds? .*limit"
+)
+_UNSUPPORTED = (
+    r"(?i)unsupported|not (yet )?(supported|configured|implemented)|unknown pixel mode|requires the"
+)
 
 
 class Format(NamedTuple):
@@ -29,22 +46,34 @@ class Format(NamedTuple):
 
 _TIFF = Format("TIFF", rb"II[*+]\x00|MM\x00[*+]", "tiff.decoder:decode_tiff")
 _FORMATS = [
-    Format("JPEG", rb"\xff\xd8\xff", "pillow_decoder:decode_jpeg"),
+    Format("JPEG", rb"\xff\xd8\xff", "jpeg.decoder:decode_jpeg"),
     Format("PNG", rb"\x89PNG\r\n\x1a\n", "vips_decoder:decode_png"),
     _TIFF,
-    Format("JPEG 2000", rb"\x00\x00\x00\x0cjP  |\xff\x4f\xff\x51", "jpeg2000_decoder:decode_jpeg2000"),
-    Format("WebP", rb"RIFF....WEBP", "pillow_decoder:decode_webp"),
+    Format("JPEG 2000", rb"\x00\x00\x00\x0cjP  |\xff\x4f\xff\x51", "jpeg2000.decoder:decode_jpeg2000"),
+    Format("WebP", rb"RIFF....WEBP", "vips_decoder:decode_webp"),
     Format("AVIF", rb"....ftyp(....){0,8}avi[fs]", "vips_decoder:decode_avif"),
-    Format("HEIC", rb"....ftyp(he[iv][cxms]|m[is]f1)", "pillow_decoder:decode_heif"),
+    Format("HEIC", rb"....ftyp(he[iv][cxms]|m[is]f1)", "vips_decoder:decode_heic"),
     Format("GIF", rb"GIF8[79]a", "pillow_decoder:decode_gif"),
     Format("BMP", rb"BM", "pillow_decoder:decode_bmp"),
 ]
 
 
-def read_picture(image: ImageInput, max_pixels: int = MAX_PIXELS) -> Picture:
-    """Decode a path, bytes or a binary file. Raises `ImageError`, naming the cause."""
-    with _opened(image) as (file, file_format):
-        return _decode(file, file_format, max_pixels).to_picture()
+def read_picture(image: ImageInput, max_pixels: int = MAX_PIXELS, *, max_bytes: int | None = None) -> Picture:
+    """Decode a picture, or the first page of a TIFF.
+
+    Args:
+        image: A path, the bytes of a file, or a binary file.
+        max_pixels: The most pixels that the original may have.
+        max_bytes: A bound on the memory that decoding may take, as estimated from the header and with
+            the bytes of the file. It bounds the time in proportion. For uploads, use `UPLOAD_DECODE_BYTES`.
+
+    Raises:
+        ImageTooLargeError: The picture is beyond one of the limits.
+        ImageError: It can't be read for another cause, which the message names.
+    """
+    with _opened(image, rationed=max_bytes is not None) as (file, file_format):
+        file_bytes = len(file.getvalue()) if isinstance(file, io.BytesIO) else 0
+        return _to_picture(_decode(file, file_format, Limits(max_pixels, max_bytes, file_bytes)), image)
 
 
 def read_pages(image: ImageInput, max_pixels: int = MAX_PIXELS) -> list[Picture]:
@@ -57,15 +86,16 @@ def read_pages(image: ImageInput, max_pixels: int = MAX_PIXELS) -> list[Picture]
 
 def iter_pages(image: ImageInput, max_pixels: int = MAX_PIXELS) -> Iterator[Picture]:
     """Like `read_pages`, but decode each page only when it is asked for."""
+    limits = Limits(max_pixels)
     with _opened(image) as (file, file_format):
         if file_format is not _TIFF:
-            yield _decode(file, file_format, max_pixels).to_picture()
+            yield _to_picture(_decode(file, file_format, limits), image)
             return
         from litfass.images.tiff.decoder import decode_page
         from litfass.images.tiff.pages import find_pages
 
         for page in find_pages(file):
-            yield decode_page(file, page, max_pixels).to_picture()
+            yield _to_picture(decode_page(page, limits), image)
 
 
 def count_pages(image: ImageInput) -> int:
@@ -78,32 +108,40 @@ def count_pages(image: ImageInput) -> int:
         return len(find_pages(file))
 
 
-def _decode(file: BinaryIO, file_format: Format, max_pixels: int) -> Raster:
+def _decode(file: BinaryIO, file_format: Format, limits: Limits) -> Raster:
     decode = pkgutil.resolve_name(f"litfass.images.{file_format.decoder}")
-    raster: Raster = decode(file, max_pixels)
+    raster: Raster = decode(file, limits)
     return raster
 
 
+def _to_picture(raster: Raster, image: ImageInput) -> Picture:
+    """A sidecar's orientation is newer than the file's own, so it wins."""
+    if isinstance(image, str | os.PathLike) and raster.orientation is not None:
+        raster = replace(raster, orientation=sidecar.read_orientation(image) or raster.orientation)
+    return raster.to_picture()
+
+
 @contextmanager
-def _opened(image: ImageInput) -> Iterator[tuple[BinaryIO, Format]]:
+def _opened(image: ImageInput, *, rationed: bool = False) -> Iterator[tuple[BinaryIO, Format]]:
     """Open and recognise a file, and turn whatever goes wrong while it is open into an `ImageError`."""
     try:
-        with _open(image) as file:
+        with _open(image, rationed) as file:
             file_format = _recognise(file)
             try:
                 yield file, file_format
-            except ImageError:
+            except (ImageError, ImportError):
                 raise
             except Exception as error:  # The codecs signal damage with a dozen unrelated exception types.
                 raise _explain(error, file_format) from error
     except OSError as error:
-        raise ImageError(f"the file can't be read: {error.strerror}") from error
+        raise _unreadable(error) from error
 
 
-def _open(image: ImageInput) -> BinaryIO:
+def _open(image: ImageInput, rationed: bool) -> BinaryIO:
     if isinstance(image, str | os.PathLike):
         return Path(image).open("rb")
-    return io.BytesIO(image if isinstance(image, bytes) else image.read())
+    content = image if isinstance(image, bytes) else image.read()
+    return RationedBytes(content) if rationed else io.BytesIO(content)
 
 
 def _recognise(file: BinaryIO) -> Format:
@@ -119,6 +157,17 @@ def _recognise(file: BinaryIO) -> Format:
 
 
 def _explain(error: Exception, file_format: Format) -> ImageError:
+    """Tell a damaged file from a failing disk, from a lack of memory and from a feature that no codec has."""
+    if isinstance(error, OSError) and error.errno not in _ERRNOS_OF_DAMAGE:
+        return _unreadable(error)
     lines = [line.strip() for line in str(error).splitlines() if line.strip()]
     cause = lines[-1] if lines else type(error).__name__
+    if isinstance(error, MemoryError | Image.DecompressionBombError) or re.search(_TOO_LARGE, str(error)):
+        return ImageTooLargeError(f"the {file_format.name} file is too large to decode ({cause})")
+    if isinstance(error, NotImplementedError) or re.search(_UNSUPPORTED, str(error)):
+        return ImageError(f"the {file_format.name} file uses an unsupported feature ({cause})")
     return ImageError(f"the {file_format.name} file is damaged or incomplete ({cause})")
+
+
+def _unreadable(error: OSError) -> ImageError:
+    return ImageError(f"the file can't be read: {error.strerror}")

@@ -1,65 +1,189 @@
-"""TIFF, PNG and AVIF through libvips, which streams: memory stays flat however large the scan is."""
+"""PNG, WebP, AVIF and HEIC, and the way from any libvips image to a raster.
+
+libvips streams where the format allows it, so memory stays flat however large the scan is.
+"""
 
 import io
 import logging
 import os
-from typing import Any, BinaryIO
+from dataclasses import replace
+from typing import Any, BinaryIO, NamedTuple
 
+import numpy as np
 import pyvips
 from PIL import Image
 
-from litfass.images.raster import Raster, check_size, memory_gate, reduction, to_eight_bits
+from litfass.images.colour import Samples, to_eight_bits
+from litfass.images.limits import Cost, Limits
+from litfass.images.patched_file import file_size
+from litfass.images.picture import Pixels
+from litfass.images.raster import Raster, reduction
 
 # Each file is read once, so the cache would only hold on to memory and file descriptors.
 pyvips.cache_set_max(0)
 logging.getLogger("pyvips").setLevel(logging.ERROR)
 
+_SAMPLE_BYTES = {"uchar": 1, "char": 1, "ushort": 2, "short": 2, "double": 8}
+_OPAQUE = {"uchar": 255, "ushort": 65535}
+_MODES = {1: "L", 3: "RGB", 4: "CMYK"}
+# About how many full rows a pipeline holds.
+_ROWS_IN_FLIGHT = 700
 
-def decode_png(file: BinaryIO, max_pixels: int) -> Raster:
+
+class Shrunk(NamedTuple):
+    """Colours (height × width × channels) on white, and the opacity with which they were laid on it."""
+
+    colours: Samples
+    alpha: Pixels | None
+
+    def to_image(self, declared_white: int | None = None) -> Image.Image:
+        height, width, channels = self.colours.shape
+        pixels = to_eight_bits(self.colours, declared_white)
+        return Image.frombytes(_MODES[channels], (width, height), pixels.tobytes())
+
+
+def decode_png(file: BinaryIO, limits: Limits) -> Raster:
     image = pyvips.Image.pngload_source(open_source(file), access="sequential", fail_on="truncated")
-    check_size(image.width, image.height, max_pixels)
-    with memory_gate(8 * image.width * image.height if _field(image, "interlaced") else 0):
-        return _to_raster(image, image, has_alpha=True)
+    is_interlaced = bool(field(image, "interlaced"))
+    cost = streaming_cost(image, held_bytes=is_interlaced * decoded_bytes(image), slowness=3 + is_interlaced)
+    with limits.admit(image.width, image.height, cost):
+        return to_raster(image, image)
 
 
-def decode_avif(file: BinaryIO, max_pixels: int) -> Raster:
+def decode_webp(file: BinaryIO, limits: Limits) -> Raster:
+    source = open_source(file)
+    image = pyvips.Image.webpload_source(source, access="sequential", fail_on="error")
+    pixels = image.width * image.height
+    # Only a lossy picture without transparency is decoded a few rows at a time.
+    streams = not image.hasalpha() and not _is_lossless_webp(file)
+    cost = Cost(file_size(file) + (0 if streams else 5 * pixels), (15 if streams else 25) * pixels)
+    with limits.admit(image.width, image.height, cost):
+        scale = 1 / min(reduction(image.width, image.height), image.width, image.height)
+        small = pyvips.Image.webpload_source(source, access="sequential", fail_on="error", scale=scale)
+        return to_raster(small, image)
+
+
+def decode_avif(file: BinaryIO, limits: Limits) -> Raster:
     image = pyvips.Image.heifload_source(open_source(file), access="sequential", fail_on="error")
-    check_size(image.width, image.height, max_pixels)
-    with memory_gate(8 * image.width * image.height):
-        return _to_raster(image, image, has_alpha=True)
+    # The codec's frame buffers, libheif's copy of the planes, and the RGB picture.
+    cost = Cost(5 * decoded_bytes(image), 15 * decoded_bytes(image))
+    with limits.admit(image.width, image.height, cost):
+        return replace(to_raster(image, image), orientation=None)
 
 
-def open_source(file: BinaryIO) -> Any:
+def decode_heic(file: BinaryIO, limits: Limits) -> Raster:
+    import pillow_heif  # The libvips wheel has no HEVC codec.
+
+    heif = pillow_heif.open_heif(file)
+    width, height = heif.size
+    with limits.admit(width, height, _heic_cost(width * height, heif.has_alpha, heif.info)):
+        samples = np.asarray(heif)
+        height, width = samples.shape[:2]
+        image = from_samples(samples)
+        if heif.premultiplied_alpha:
+            image = image.unpremultiply().cast(image.format)
+        shrunk = shrink(image)
+    icc_profile = heif.info.get("icc_profile")
+    return Raster(shrunk.to_image(65535), (width, height), None, icc_profile, alpha=shrunk.alpha)
+
+
+def open_source(file: BinaryIO) -> pyvips.Source:
     if isinstance(file, io.BytesIO):
         return pyvips.Source.new_from_memory(file.getvalue())
     if hasattr(file, "name"):
         # By name, because libvips would move the position of a shared descriptor.
         return pyvips.Source.new_from_file(os.fsencode(file.name))
+    file.seek(0)
     source = pyvips.SourceCustom()
-    source.on_read(file.read)
-    source.on_seek(file.seek)
+    source.signal_connect("read", file.readinto)  # type: ignore[attr-defined]
+    source.signal_connect("seek", file.seek)
     return source
 
 
-def _field(image: Any, name: str) -> Any:
+def from_samples(samples: Samples) -> pyvips.Image:
+    """Wrap an array (height × width, or × channels) without copying it."""
+    return pyvips.Image.new_from_array(samples.reshape(*samples.shape[:2], -1))
+
+
+def field(image: pyvips.Image, name: str) -> Any:
+    """A field of an image's metadata, or None."""
     return image.get(name) if image.get_typeof(name) else None
 
 
-def _to_raster(image: Any, full: Any, has_alpha: bool) -> Raster:
-    icc_profile = _field(full, "icc-profile-data")
-    if image.interpretation in ("lab", "labq", "labs"):
-        image, icc_profile = image.colourspace("srgb"), None
+def decoded_bytes(image: pyvips.Image) -> int:
+    return int(image.width * image.height * image.bands * _SAMPLE_BYTES.get(image.format, 4))
+
+
+def streaming_cost(image: pyvips.Image, *, held_bytes: int = 0, slowness: float) -> Cost:
+    """The cost of `shrink`, with a codec that holds `held_bytes` and takes `slowness` nanoseconds a byte."""
+    size = decoded_bytes(image)
+    has_alpha = image.bands in (2, 4)
+    # A very thin picture is padded to whole tiles, and each row has its overhead.
+    rows = min(max(image.height, 200), _ROWS_IN_FLIGHT) * (2 if has_alpha else 1)
+    nanoseconds = size * (slowness + 2 * has_alpha) + 1000 * image.height
+    return Cost(held_bytes + rows * size / image.height, nanoseconds)
+
+
+def to_raster(image: pyvips.Image, header: pyvips.Image) -> Raster:
+    """Decode and shrink `image`, which may be a reduced version of `header`."""
+    shrunk = shrink(image)
+    declared_white = 65535 if field(header, "icc-profile-data") else None  # A profile spans the whole range.
+    return replace(with_metadata(shrunk.to_image(declared_white), header), alpha=shrunk.alpha)
+
+
+def with_metadata(image: Image.Image, header: pyvips.Image) -> Raster:
+    """A raster of `image`, with the size, orientation, profile and resolution of `header`."""
+    return Raster(
+        image,
+        stored_size=(header.width, header.height),
+        orientation=field(header, "orientation") or 1,
+        icc_profile=field(header, "icc-profile-data"),
+        resolution=(header.xres, header.yres),
+    )
+
+
+def shrink(image: pyvips.Image, *, has_alpha: bool = True, white: list[float] | None = None) -> Shrunk:
+    """Run the pipeline at near working size.
+
+    Args:
+        has_alpha: Whether a channel after the colours is opacity.
+        white: Each channel's share of its range in white, unless the colours are grey, RGB or CMYK.
+    """
     is_cmyk = image.interpretation == "cmyk"
-    colours = 4 if is_cmyk else 3 if image.bands >= 3 else 1
-    if image.bands > colours and has_alpha:
-        opaque = {"uchar": 255, "ushort": 65535}.get(image.format, 1)
-        image = image[: colours + 1].flatten(background=0 if is_cmyk else opaque, max_alpha=opaque)
-    elif image.bands > colours:
-        image = image[:colours]
+    channels = 4 if is_cmyk else 3 if image.bands >= 3 else 1
+    opaque = _OPAQUE.get(image.format, 1)
+    has_alpha = has_alpha and image.bands > channels
+    if has_alpha:
+        background = [share * opaque for share in white or [0 if is_cmyk else 1]]
+        on_white = image[: channels + 1].flatten(background=background, max_alpha=opaque)
+        image = on_white.bandjoin(image[channels])
+    elif image.bands > channels:
+        image = image[:channels]
     factor = reduction(image.width, image.height)
     if factor > 1:
         image = image.shrink(min(factor, image.width), min(factor, image.height))
-    samples = to_eight_bits(image.numpy())
-    mode = {1: "L", 3: "RGB", 4: "CMYK"}[colours]
-    small = Image.frombytes(mode, (image.width, image.height), samples.tobytes())
-    return Raster(small, (full.width, full.height), _field(full, "orientation") or 1, icc_profile)
+    samples = image.numpy().reshape(image.height, image.width, image.bands)
+    alpha = to_eight_bits(samples[..., channels], opaque) if has_alpha else None
+    return Shrunk(samples[..., :channels], alpha)
+
+
+def _is_lossless_webp(file: BinaryIO) -> bool:
+    """Whether the RIFF chunk that holds the pixels is anything but plain lossy data."""
+    position = 12
+    while True:
+        file.seek(position)
+        header = file.read(8)
+        if len(header) < 8 or header[:4] in (b"VP8 ", b"VP8L", b"ANMF"):
+            return header[:4] != b"VP8 "
+        length = int.from_bytes(header[4:], "little")
+        position += 8 + length + length % 2
+
+
+def _heic_cost(pixels: int, has_alpha: bool, info: dict[str, Any]) -> Cost:
+    """libheif holds the YCbCr planes beside the RGB picture. The codec's own memory is that of a tile."""
+    planes = {420: 1.5, 422: 2}.get(info.get("chroma", 444), 3) + has_alpha
+    if info.get("bit_depth", 8) > 8:
+        planes *= 3  # At 16 bits, and again at 8.
+    tiling = info.get("tiling")
+    tile_pixels = tiling["tile_width"] * tiling["tile_height"] if tiling else pixels
+    return Cost((planes + 3 + has_alpha) * pixels + planes * tile_pixels, 30 * pixels)

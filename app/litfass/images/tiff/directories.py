@@ -4,7 +4,7 @@ Only a few tags are read, so the work is bounded whatever the file's offsets and
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import BinaryIO, NamedTuple
@@ -20,9 +20,22 @@ _MAX_DIRECTORIES = 20_000
 _MAX_ENTRIES = 50 * _MAX_DIRECTORIES
 _MAX_SUBDIRECTORIES = 32
 
+_SHORT = 3
 _RATIONAL = 5
 # NumPy's name for each field type that the tags below use. A rational is a pair.
-_FIELD_TYPES = {1: "u1", 2: "u1", 3: "u2", 4: "u4", 5: "u4", 8: "i2", 9: "i4", 13: "u4", 16: "u8", 18: "u8"}
+_FIELD_TYPES = {
+    1: "u1",
+    2: "u1",
+    3: "u2",
+    4: "u4",
+    5: "u4",
+    7: "u1",
+    8: "i2",
+    9: "i4",
+    13: "u4",
+    16: "u8",
+    18: "u8",
+}
 
 
 class Tag(IntEnum):
@@ -49,7 +62,10 @@ class Tag(IntEnum):
     EXTRA_SAMPLES = 338
     SAMPLE_FORMAT = 339
     S_MAX_SAMPLE_VALUE = 341
+    YCBCR_COEFFICIENTS = 529
     YCBCR_SUBSAMPLING = 530
+    REFERENCE_BLACK_WHITE = 532
+    ICC_PROFILE = 34675
 
 
 _KNOWN_TAGS = frozenset(map(int, Tag))
@@ -73,6 +89,7 @@ class _Entry(NamedTuple):
     field_type: int
     length: int
     value_or_offset: bytes
+    position: int
 
 
 class _Reader:
@@ -127,30 +144,50 @@ class Directory:
         values = self.values(tag, 1)
         return int(values[0]) if len(values) else default
 
-    def text(self, tag: Tag, limit: int) -> bytes:
-        """The first `limit` characters of a tag."""
+    def data(self, tag: Tag, limit: int) -> bytes:
+        """The first `limit` bytes of a text or a profile."""
         return self.values(tag, limit).tobytes()
+
+    def fractions(self, tag: Tag, default: list[float]) -> list[float]:
+        """As many rational numbers as `default` has, which stands in for missing or malformed ones."""
+        values = self.values(tag, len(default))
+        if len(values) != 2 * len(default) or not values[1::2].all():
+            return default
+        return list(map(float, values[::2] / values[1::2]))
 
     @property
     def resolution(self) -> tuple[float, float]:
         """Pixels per unit of length, across and down. Zero where the file doesn't say."""
-        return self._fraction(Tag.X_RESOLUTION), self._fraction(Tag.Y_RESOLUTION)
+        return self.fractions(Tag.X_RESOLUTION, [0])[0], self.fractions(Tag.Y_RESOLUTION, [0])[0]
 
     @property
     def is_tiled(self) -> bool:
         return self.has(Tag.TILE_WIDTH)
 
-    def as_file(self) -> BinaryIO:
-        """A view of the file in which this is the only directory, so that no decoder walks the others."""
+    def as_file(self, changes: Mapping[Tag, int]) -> BinaryIO:
+        """A view of the file in which this is the only directory, so that no decoder walks the others.
+
+        `changes` gives new values, of 16 bits, to tags that the directory has.
+        """
         reader = self._reader
+        if self._is_alone() and not changes:
+            return reader.file  # libvips reads a real file faster than a view.
         patches = {reader.first_pointer_at: reader.pointer.pack(self.offset)}
         if self._next_pointer_at + reader.pointer.size <= reader.size:
             patches[self._next_pointer_at] = reader.pointer.pack(0)
+        for tag, value in changes.items():
+            if self.has(tag):
+                short = struct.pack(reader.order + "H", value)
+                patches[self._entries[tag].position] = reader.entry.pack(tag, _SHORT, 1, short)
         return patched(reader.file, patches)
 
-    def _fraction(self, tag: Tag) -> float:
-        values = self.values(tag, 1)
-        return float(values[0] / values[1]) if len(values) == 2 and values[1] else 0
+    def _is_alone(self) -> bool:
+        reader = self._reader
+        return (
+            reader.number(reader.first_pointer_at, reader.pointer) == self.offset
+            and self._next_pointer_at + reader.pointer.size <= reader.size
+            and reader.number(self._next_pointer_at, reader.pointer) == 0
+        )
 
 
 def walk_directories(file: BinaryIO) -> Iterator[Directory]:
@@ -189,9 +226,9 @@ def walk_directories(file: BinaryIO) -> Iterator[Directory]:
 def _read_entries(reader: _Reader, offset: int, count: int) -> dict[int, _Entry]:
     entries: dict[int, _Entry] = {}
     table = reader.read(offset, count * reader.entry.size)
-    for tag, field_type, length, value in reader.entry.iter_unpack(table):
+    for index, (tag, field_type, length, value) in enumerate(reader.entry.iter_unpack(table)):
         if tag in _KNOWN_TAGS and tag not in entries:  # Like libtiff, ignore a repeated tag.
-            entries[tag] = _Entry(field_type, length, value)
+            entries[tag] = _Entry(field_type, length, value, offset + index * reader.entry.size)
     return entries
 
 

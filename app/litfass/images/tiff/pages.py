@@ -25,13 +25,9 @@ _FEW_DIRECTORIES = 64
 
 @dataclass(frozen=True)
 class Page:
-    """A picture at full size, and the smaller images stored after it.
-
-    `opens_directly` says that a decoder finds it at once: it is the first of few directories.
-    """
+    """A picture at full size, and the smaller images stored after it."""
 
     full: Directory
-    opens_directly: bool = False
     smaller: list[Directory] = field(default_factory=list)
 
     def smallest_sufficient_level(self) -> Directory:
@@ -68,23 +64,17 @@ def _group(directories: Sequence[Directory]) -> list[Page]:
     images = [directory for directory in directories if _is_picture(directory)]
     if not images:
         raise ValueError("it holds no picture")
-
-    def new_page(full: Directory) -> Page:
-        return Page(full, opens_directly=full is directories[0] and len(directories) < _FEW_DIRECTORIES)
-
     # Aperio leaves a slide's levels and its thumbnail unmarked.
-    if images[0].text(Tag.DESCRIPTION, 6) == b"Aperio":
-        slide = new_page(images[0])
-        slide.smaller.extend(image for image in images[1:] if image.is_tiled)
-        return [slide]
+    if images[0].data(Tag.DESCRIPTION, 6) == b"Aperio":
+        return [Page(images[0], [image for image in images[1:] if image.is_tiled])]
     pages: list[Page] = []
     for image, following in zip(images, [*images[1:], None], strict=True):
         if _starts_page(image, pages[-1] if pages else None, following):
-            pages.append(new_page(image))
+            pages.append(Page(image))
         elif pages:
             pages[-1].smaller.append(image)
     # A level that was cut out of a pyramid is still marked as reduced.
-    return pages or [new_page(max(images, key=_long_side))]
+    return pages or [Page(max(images, key=_long_side))]
 
 
 def _starts_page(image: Directory, page: Page | None, following: Directory | None) -> bool:

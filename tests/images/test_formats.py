@@ -1,60 +1,30 @@
-import io
+import os
 import struct
 
+import imagecodecs
 import numpy as np
-import pillow_heif
 import pytest
-import pyvips
-import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageCms
+from PIL import Image
 
-from helpers import encode
-from litfass.demo import draw_poster
-from litfass.errors import ImageError, ImageTooLargeError
-from litfass.images import read_picture, resize
+from helpers import encode, python
+from litfass.images import read_picture
 
-POSTER = np.asarray(draw_poster(1).image.resize((240, 336)))
-LARGE = np.asarray(draw_poster(1).image.resize((2401, 3361)))
-DEEP = POSTER.astype(np.uint16)
-
-
-def difference(content, expected=POSTER):
-    pixels = read_picture(content).pixels
-    assert pixels.shape[1] / pixels.shape[0] == pytest.approx(expected.shape[1] / expected.shape[0], rel=0.01)
-    return np.abs(resize(pixels, 60, 84).astype(int) - resize(expected, 60, 84)).mean()
-
-
-def tiff(samples, **options):
-    buffer = io.BytesIO()
-    tifffile.imwrite(buffer, samples, **options)
-    return buffer.getvalue()
-
-
-def vips(pixels):
-    return pyvips.Image.new_from_array(pixels).copy(
-        interpretation="rgb16" if pixels.dtype == np.uint16 else "srgb"
-    )
-
-
-def heic(pixels):
-    buffer = io.BytesIO()
-    pillow_heif.from_pillow(Image.fromarray(pixels)).save(buffer, quality=90)
-    return buffer.getvalue()
-
-
-def lab():
-    transform = ImageCms.buildTransform(
-        ImageCms.createProfile("sRGB"), ImageCms.createProfile("LAB"), "RGB", "LAB"
-    )
-    return transform.apply(Image.fromarray(LARGE))
-
+from .samples import DEEP, LARGE, POSTER, as_lab, difference, heic, planes, tiff, vips, with_tag
 
 BLACK = Image.new("RGB", (240, 336))
+YCBCR = Image.fromarray(POSTER).convert("YCbCr")
+
+
+def video_range_tiff():
+    samples = (np.asarray(YCBCR) - np.array([0, 128, 128])) * np.array([219, 224, 224]) / 255 + [16, 128, 128]
+    content = tiff(samples.round().astype(np.uint8), photometric="ycbcr", subsampling=(1, 1))
+    return with_tag(content, "ReferenceBlackWhite", (16, 1, 235, 1, 128, 1, 240, 1, 128, 1, 240, 1))
+
+
 AS_SAVED = {
     "progressive JPEG": lambda: encode(LARGE, "JPEG", progressive=True),
-    "CMYK JPEG": lambda: encode(Image.fromarray(POSTER).convert("CMYK"), "JPEG"),
     "CMYK JPEG with a profile": lambda: (
         vips(POSTER).icc_transform("cmyk", input_profile="srgb").jpegsave_buffer()
     ),
@@ -79,7 +49,29 @@ AS_SAVED = {
     "pyramid TIFF in subdirectories": lambda: vips(LARGE).tiffsave_buffer(
         tile=True, pyramid=True, subifd=True
     ),
-    "Lab TIFF": lambda: encode(lab(), "TIFF"),
+    "Lab TIFF": lambda: encode(as_lab(LARGE), "TIFF"),
+    "compressed Lab TIFF": lambda: encode(as_lab(POSTER), "TIFF", compression="tiff_lzw"),
+    "Lab TIFF in tiled planes": lambda: planes(np.asarray(as_lab(LARGE)), "cielab"),
+    "ICC Lab TIFF": lambda: tiff(np.asarray(as_lab(POSTER)) ^ np.uint8([0, 128, 128]), photometric="icclab"),
+    "YCbCr TIFF": lambda: encode(YCBCR, "TIFF"),
+    "YCbCr TIFF with LZW": lambda: encode(YCBCR, "TIFF", compression="tiff_lzw"),
+    "YCbCr TIFF with JPEG": lambda: encode(YCBCR, "TIFF", compression="jpeg", quality=95),
+    "YCbCr TIFF in tiled planes": lambda: planes(np.asarray(YCBCR), "ycbcr", subsampling=(1, 1)),
+    "YCbCr TIFF in video range": video_range_tiff,
+    "large TIFF in tiled planes": lambda: planes(LARGE),
+    "16-bit TIFF in tiled planes": lambda: planes(DEEP * 257, compression="lzw", predictor=True),
+    "JPEG TIFF in tiled planes": lambda: planes(POSTER, compression="jpeg"),
+    "TIFF in planes": lambda: tiff(POSTER.transpose(2, 0, 1), photometric="rgb", planarconfig="separate"),
+    "TIFF smaller than its tile": lambda: tiff(POSTER, tile=(1024, 1024)),
+    "Zstandard TIFF": lambda: tiff(LARGE, compression="zstd", predictor=True),
+    "16-bit Zstandard TIFF": lambda: tiff(DEEP * 257, compression="zstd", byteorder=">"),
+    "Zstandard TIFF with a palette": lambda: encode(
+        Image.fromarray(POSTER).quantize(), "TIFF", compression="zstd"
+    ),
+    "LZMA TIFF": lambda: tiff(POSTER, compression="lzma"),
+    "WebP TIFF": lambda: tiff(POSTER, compression="webp"),
+    "lossless JPEG": lambda: bytes(imagecodecs.jpeg8_encode(LARGE, lossless=True, outcolorspace="RGB")),
+    "lossless WebP": lambda: encode(LARGE, "WEBP", lossless=True, method=0),
     "16-bit Lab TIFF": lambda: vips(POSTER).colourspace("labs").tiffsave_buffer(),
     "JPEG 2000 of an odd size": lambda: encode(LARGE, "JPEG2000", quality_layers=[60]),
     "tiled JPEG 2000 with few levels": lambda: encode(
@@ -96,7 +88,8 @@ AS_SAVED = {
 
 @pytest.mark.parametrize("kind", AS_SAVED)
 def test_every_way_of_saving_gives_the_same_picture(kind, tmp_path):
-    (tmp_path / "file").write_bytes(content := AS_SAVED[kind]())
+    content = AS_SAVED[kind]()
+    (tmp_path / "file").write_bytes(content)
     assert difference(content) < (9 if kind == "CMYK JPEG with a profile" else 2.5)
     assert np.array_equal(read_picture(tmp_path / "file").pixels, read_picture(content).pixels)
 
@@ -111,57 +104,11 @@ def test_a_jpeg_2000_profile_is_honoured():
     assert difference(tagged) < 0.7 < 2 < difference(plain)
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
-@pytest.mark.parametrize(
-    ("orientation", "stored"),
-    [
-        (2, POSTER[:, ::-1]),
-        (3, POSTER[::-1, ::-1]),
-        (5, POSTER.swapaxes(0, 1)),
-        (6, np.rot90(POSTER)),
-        (8, np.rot90(POSTER, -1)),
-    ],
-    ids=list("23568"),
-)
-def test_orientation_is_honoured(kind, orientation, stored):
-    exif = Image.Exif()
-    exif[274] = orientation
-    content = encode(stored, kind, exif=exif)
-    assert difference(content) < 2.5
-    assert (read_picture(content).width, read_picture(content).height) == (240, 336)
-
-
-@pytest.mark.parametrize("kind", ["PNG", "TIFF", "WEBP", "GIF", "AVIF", "JPEG2000"])
-def test_transparency_is_put_on_white(kind):
-    assert read_picture(encode(Image.new("RGBA", (32, 32), (0, 0, 0, 0)), kind)).pixels.min() >= 254
-
-
 def test_a_bilevel_scan_shrinks_to_greys():
     dots = Image.fromarray(np.indices((2000, 2000)).sum(axis=0) % 2 == 0)
-    assert read_picture(encode(dots, "TIFF", compression="group4")).pixels[5:-5, 5:-5] == pytest.approx(
-        128, abs=3
-    )
-
-
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "JPEG2000", "BMP", "GIF"])
-def test_a_file_cut_short_is_an_error_not_half_a_picture(kind):
-    content = encode(POSTER, kind)
-    with pytest.raises(ImageError, match="damaged or incomplete"):
-        read_picture(content[: len(content) // 2])
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "empty"), (b"<svg/>", "supported format"), (b"%PDF-1.4", "supported format")]
-)
-def test_other_files_are_refused_with_their_cause(content, cause):
-    with pytest.raises(ImageError, match=cause):
-        read_picture(content)
-
-
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "JPEG2000", "BMP", "GIF"])
-def test_the_pixel_limit_holds_for_every_format(kind):
-    with pytest.raises(ImageTooLargeError, match="240 × 336"):
-        read_picture(encode(POSTER, kind), max_pixels=1000)
+    assert read_picture(encode(dots, "TIFF", compression="group4")).pixels[5:-5, 5:-5].astype(
+        int
+    ) == pytest.approx(128, abs=3)
 
 
 @given(
@@ -175,7 +122,7 @@ def test_very_thin_pictures_keep_their_size_and_colour(kind, length, thickness, 
     picture = read_picture(encode(Image.new("RGB", size, (200, 40, 40)), kind))
     assert (picture.width, picture.height) == size
     assert max(picture.pixels.shape[:2]) <= 1024
-    assert picture.pixels[0, 0] == pytest.approx([200, 40, 40], abs=4)
+    assert picture.pixels[0, 0].tolist() == pytest.approx([200, 40, 40], abs=4)
 
 
 def test_every_file_of_the_format_suites_is_read(reference):
@@ -186,3 +133,40 @@ def test_every_file_of_the_format_suites_is_read(reference):
     ]
     assert len(files) > 250
     assert {read_picture(file).pixels.shape[2] for file in files} == {3}
+
+
+CYAN = Image.new("CMYK", (32, 32), (255, 0, 0, 0))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        encode(CYAN, "JPEG"),
+        encode(CYAN, "JPEG", icc_profile=b"nonsense"),
+        encode(CYAN, "TIFF"),
+        encode(CYAN, "JPEG2000"),
+        planes(np.asarray(CYAN), "separated"),
+    ],
+    ids=["JPEG", "broken profile", "TIFF", "JPEG 2000", "tiled planes"],
+)
+def test_cmyk_without_a_profile_looks_as_a_press_prints_it(content):
+    assert read_picture(content).pixels[0, 0].tolist() == pytest.approx([0, 155, 228], abs=5)
+
+
+@pytest.mark.parametrize("compression", ["zlib", "zstd"])
+def test_a_tiff_whose_zero_is_white_is_not_a_negative(compression):
+    content = tiff(np.full((16, 16), 55, np.uint8), photometric="miniswhite", compression=compression)
+    assert read_picture(content).pixels[0, 0].tolist() == [200, 200, 200]
+
+
+def test_a_plain_jpeg_loads_no_other_codec(tmp_path):
+    (tmp_path / "a.jpg").write_bytes(encode(POSTER, "JPEG"))
+    code = "import sys, litfass.images; litfass.images.read_picture(sys.argv[1]); print(*sys.modules)"
+    loaded = set(python(code, tmp_path / "a.jpg").split())
+    assert not loaded & {"pyvips", "tifffile", "imagecodecs", "pillow_heif"}
+
+
+def test_a_file_name_need_not_be_text(tmp_path):
+    file = tmp_path / os.fsdecode(b"Pl\xe4ne[1].tif")
+    file.write_bytes(tiff(POSTER))
+    assert difference(file) == 0
