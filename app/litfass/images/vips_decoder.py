@@ -1,124 +1,189 @@
-"""TIFF, PNG and AVIF through libvips, which streams: memory stays flat however large the scan is."""
+"""PNG, WebP, AVIF and HEIC, and the way from any libvips image to a raster.
+
+libvips streams where the format allows it, so memory stays flat however large the scan is.
+"""
 
 import io
 import logging
-from typing import Any, BinaryIO
+import os
+from dataclasses import replace
+from typing import Any, BinaryIO, NamedTuple
 
+import numpy as np
 import pyvips
-from PIL import Image, TiffImagePlugin
+from PIL import Image
 
-from litfass.images import pillow_decoder
-from litfass.images.picture import SMALLEST_WORKING_SIDE
-from litfass.images.raster import Raster, check_size, memory_gate, reduction, to_eight_bits
+from litfass.images.colour import Samples, to_eight_bits
+from litfass.images.limits import Cost, Limits
+from litfass.images.patched_file import file_size
+from litfass.images.picture import Pixels
+from litfass.images.raster import Raster, reduction
 
 # Each file is read once, so the cache would only hold on to memory and file descriptors.
 pyvips.cache_set_max(0)
 logging.getLogger("pyvips").setLevel(logging.ERROR)
 
-_OLD_JPEG, _SEPARATE_PLANES, _LAB = 6, 2, 8
-_UNSPECIFIED_EXTRA_SAMPLE = 0
-_MAX_PYRAMID_LEVELS = 16
+_SAMPLE_BYTES = {"uchar": 1, "char": 1, "ushort": 2, "short": 2, "double": 8}
+_OPAQUE = {"uchar": 255, "ushort": 65535}
+_MODES = {1: "L", 3: "RGB", 4: "CMYK"}
+# About how many full rows a pipeline holds.
+_ROWS_IN_FLIGHT = 700
 
 
-def decode_png(file: BinaryIO, max_pixels: int) -> Raster:
-    image = pyvips.Image.pngload_source(_source(file), access="sequential", fail_on="truncated")
-    check_size(image.width, image.height, max_pixels)
-    with memory_gate(8 * image.width * image.height if _field(image, "interlaced") else 0):
-        return _to_raster(image, image, has_alpha=True)
+class Shrunk(NamedTuple):
+    """Colours (height × width × channels) on white, and the opacity with which they were laid on it."""
+
+    colours: Samples
+    alpha: Pixels | None
+
+    def to_image(self, declared_white: int | None = None) -> Image.Image:
+        height, width, channels = self.colours.shape
+        pixels = to_eight_bits(self.colours, declared_white)
+        return Image.frombytes(_MODES[channels], (width, height), pixels.tobytes())
 
 
-def decode_avif(file: BinaryIO, max_pixels: int) -> Raster:
-    image = pyvips.Image.heifload_source(_source(file), access="sequential", fail_on="error")
-    check_size(image.width, image.height, max_pixels)
-    with memory_gate(8 * image.width * image.height):
-        return _to_raster(image, image, has_alpha=True)
+def decode_png(file: BinaryIO, limits: Limits) -> Raster:
+    image = pyvips.Image.pngload_source(open_source(file), access="sequential", fail_on="truncated")
+    is_interlaced = bool(field(image, "interlaced"))
+    cost = streaming_cost(image, held_bytes=is_interlaced * decoded_bytes(image), slowness=3 + is_interlaced)
+    with limits.admit(image.width, image.height, cost):
+        return to_raster(image, image)
 
 
-def decode_tiff(file: BinaryIO, max_pixels: int) -> Raster:
-    tags = _first_directory(file)
-    file.seek(0)
-    if _needs_pillow(tags):
-        return pillow_decoder.decode_tiff(file, max_pixels)
-    source = _source(file)
-    full = _open_tiff(source)
-    check_size(full.width, full.height, max_pixels)
-    # Photoshop's saved selections and a scanner's infrared channel are extra samples, not transparency.
-    has_alpha = tuple(tags.get(TiffImagePlugin.EXTRASAMPLES, ()))[:1] != (_UNSPECIFIED_EXTRA_SAMPLE,)
-    chunks = tags.get(TiffImagePlugin.STRIPBYTECOUNTS) or tags.get(TiffImagePlugin.TILEBYTECOUNTS) or (0,)
-    with memory_gate(max(chunks)):
-        return _to_raster(_smallest_sufficient_level(source, full), full, has_alpha)
+def decode_webp(file: BinaryIO, limits: Limits) -> Raster:
+    source = open_source(file)
+    image = pyvips.Image.webpload_source(source, access="sequential", fail_on="error")
+    pixels = image.width * image.height
+    # Only a lossy picture without transparency is decoded a few rows at a time.
+    streams = not image.hasalpha() and not _is_lossless_webp(file)
+    cost = Cost(file_size(file) + (0 if streams else 5 * pixels), (15 if streams else 25) * pixels)
+    with limits.admit(image.width, image.height, cost):
+        scale = 1 / min(reduction(image.width, image.height), image.width, image.height)
+        small = pyvips.Image.webpload_source(source, access="sequential", fail_on="error", scale=scale)
+        return to_raster(small, image)
 
 
-def _source(file: BinaryIO) -> Any:
+def decode_avif(file: BinaryIO, limits: Limits) -> Raster:
+    image = pyvips.Image.heifload_source(open_source(file), access="sequential", fail_on="error")
+    # The codec's frame buffers, libheif's copy of the planes, and the RGB picture.
+    cost = Cost(5 * decoded_bytes(image), 15 * decoded_bytes(image))
+    with limits.admit(image.width, image.height, cost):
+        return replace(to_raster(image, image), orientation=None)
+
+
+def decode_heic(file: BinaryIO, limits: Limits) -> Raster:
+    import pillow_heif  # The libvips wheel has no HEVC codec.
+
+    heif = pillow_heif.open_heif(file)
+    width, height = heif.size
+    with limits.admit(width, height, _heic_cost(width * height, heif.has_alpha, heif.info)):
+        samples = np.asarray(heif)
+        height, width = samples.shape[:2]
+        image = from_samples(samples)
+        if heif.premultiplied_alpha:
+            image = image.unpremultiply().cast(image.format)
+        shrunk = shrink(image)
+    icc_profile = heif.info.get("icc_profile")
+    return Raster(shrunk.to_image(65535), (width, height), None, icc_profile, alpha=shrunk.alpha)
+
+
+def open_source(file: BinaryIO) -> pyvips.Source:
     if isinstance(file, io.BytesIO):
         return pyvips.Source.new_from_memory(file.getvalue())
-    return pyvips.Source.new_from_descriptor(file.fileno())
+    if hasattr(file, "name"):
+        # By name, because libvips would move the position of a shared descriptor.
+        return pyvips.Source.new_from_file(os.fsencode(file.name))
+    file.seek(0)
+    source = pyvips.SourceCustom()
+    source.signal_connect("read", file.readinto)  # type: ignore[attr-defined]
+    source.signal_connect("seek", file.seek)
+    return source
 
 
-def _open_tiff(source: Any, **level: int) -> Any:
-    return pyvips.Image.tiffload_source(source, access="sequential", fail_on="error", unlimited=True, **level)
+def from_samples(samples: Samples) -> pyvips.Image:
+    """Wrap an array (height × width, or × channels) without copying it."""
+    return pyvips.Image.new_from_array(samples.reshape(*samples.shape[:2], -1))
 
 
-def _field(image: Any, name: str) -> Any:
+def field(image: pyvips.Image, name: str) -> Any:
+    """A field of an image's metadata, or None."""
     return image.get(name) if image.get_typeof(name) else None
 
 
-def _first_directory(file: BinaryIO) -> TiffImagePlugin.ImageFileDirectory_v2:
-    header = file.read(16)
-    byte_order, is_big = header[:2], b"+" in header[2:4]
-    tags = TiffImagePlugin.ImageFileDirectory_v2(
-        b"II+\x00" + header[4:] if is_big else header[:8], byte_order
+def decoded_bytes(image: pyvips.Image) -> int:
+    return int(image.width * image.height * image.bands * _SAMPLE_BYTES.get(image.format, 4))
+
+
+def streaming_cost(image: pyvips.Image, *, held_bytes: int = 0, slowness: float) -> Cost:
+    """The cost of `shrink`, with a codec that holds `held_bytes` and takes `slowness` nanoseconds a byte."""
+    size = decoded_bytes(image)
+    has_alpha = image.bands in (2, 4)
+    # A very thin picture is padded to whole tiles, and each row has its overhead.
+    rows = min(max(image.height, 200), _ROWS_IN_FLIGHT) * (2 if has_alpha else 1)
+    nanoseconds = size * (slowness + 2 * has_alpha) + 1000 * image.height
+    return Cost(held_bytes + rows * size / image.height, nanoseconds)
+
+
+def to_raster(image: pyvips.Image, header: pyvips.Image) -> Raster:
+    """Decode and shrink `image`, which may be a reduced version of `header`."""
+    shrunk = shrink(image)
+    declared_white = 65535 if field(header, "icc-profile-data") else None  # A profile spans the whole range.
+    return replace(with_metadata(shrunk.to_image(declared_white), header), alpha=shrunk.alpha)
+
+
+def with_metadata(image: Image.Image, header: pyvips.Image) -> Raster:
+    """A raster of `image`, with the size, orientation, profile and resolution of `header`."""
+    return Raster(
+        image,
+        stored_size=(header.width, header.height),
+        orientation=field(header, "orientation") or 1,
+        icc_profile=field(header, "icc-profile-data"),
+        resolution=(header.xres, header.yres),
     )
-    file.seek(tags.next)
-    tags.load(file)
-    return tags
 
 
-def _needs_pillow(tags: TiffImagePlugin.ImageFileDirectory_v2) -> bool:
-    """The rare layouts that the libvips wheel refuses or, worse, decodes as black."""
-    planar = tags.get(TiffImagePlugin.PLANAR_CONFIGURATION) == _SEPARATE_PLANES
-    bits = tags.get(TiffImagePlugin.BITSPERSAMPLE, ())
-    return bool(
-        tags.get(TiffImagePlugin.COMPRESSION) == _OLD_JPEG
-        or 12 in bits
-        or (planar and TiffImagePlugin.TILEWIDTH in tags)
-        or (8 in bits and tags.get(TiffImagePlugin.PHOTOMETRIC_INTERPRETATION) == _LAB)
-    )
+def shrink(image: pyvips.Image, *, has_alpha: bool = True, white: list[float] | None = None) -> Shrunk:
+    """Run the pipeline at near working size.
 
-
-def _smallest_sufficient_level(source: Any, full: Any) -> Any:
-    """A pyramid's levels halve exactly. Any other later page is another picture, and is ignored."""
-    subdirectories = _field(full, "n-subifds")
-    if subdirectories:
-        levels = [{"subifd": number} for number in range(min(subdirectories, _MAX_PYRAMID_LEVELS))]
-    else:
-        levels = [{"page": number} for number in range(1, min(full.get("n-pages"), _MAX_PYRAMID_LEVELS))]
-    best = full
-    for options in levels:
-        if max(best.width, best.height) < 2 * SMALLEST_WORKING_SIDE:
-            break
-        level = _open_tiff(source, **options)
-        if abs(2 * level.width - best.width) > 1 or abs(2 * level.height - best.height) > 1:
-            break
-        best = level
-    return best
-
-
-def _to_raster(image: Any, full: Any, has_alpha: bool) -> Raster:
-    icc_profile = _field(full, "icc-profile-data")
-    if image.interpretation in ("lab", "labq", "labs"):
-        image, icc_profile = image.colourspace("srgb"), None
+    Args:
+        has_alpha: Whether a channel after the colours is opacity.
+        white: Each channel's share of its range in white, unless the colours are grey, RGB or CMYK.
+    """
     is_cmyk = image.interpretation == "cmyk"
-    colours = 4 if is_cmyk else 3 if image.bands >= 3 else 1
-    if image.bands > colours and has_alpha:
-        opaque = {"uchar": 255, "ushort": 65535}.get(image.format, 1)
-        image = image[: colours + 1].flatten(background=0 if is_cmyk else opaque, max_alpha=opaque)
-    elif image.bands > colours:
-        image = image[:colours]
+    channels = 4 if is_cmyk else 3 if image.bands >= 3 else 1
+    opaque = _OPAQUE.get(image.format, 1)
+    has_alpha = has_alpha and image.bands > channels
+    if has_alpha:
+        background = [share * opaque for share in white or [0 if is_cmyk else 1]]
+        on_white = image[: channels + 1].flatten(background=background, max_alpha=opaque)
+        image = on_white.bandjoin(image[channels])
+    elif image.bands > channels:
+        image = image[:channels]
     factor = reduction(image.width, image.height)
     if factor > 1:
         image = image.shrink(min(factor, image.width), min(factor, image.height))
-    samples = to_eight_bits(image.numpy())
-    mode = {1: "L", 3: "RGB", 4: "CMYK"}[colours]
-    small = Image.frombytes(mode, (image.width, image.height), samples.tobytes())
-    return Raster(small, (full.width, full.height), _field(full, "orientation") or 1, icc_profile)
+    samples = image.numpy().reshape(image.height, image.width, image.bands)
+    alpha = to_eight_bits(samples[..., channels], opaque) if has_alpha else None
+    return Shrunk(samples[..., :channels], alpha)
+
+
+def _is_lossless_webp(file: BinaryIO) -> bool:
+    """Whether the RIFF chunk that holds the pixels is anything but plain lossy data."""
+    position = 12
+    while True:
+        file.seek(position)
+        header = file.read(8)
+        if len(header) < 8 or header[:4] in (b"VP8 ", b"VP8L", b"ANMF"):
+            return header[:4] != b"VP8 "
+        length = int.from_bytes(header[4:], "little")
+        position += 8 + length + length % 2
+
+
+def _heic_cost(pixels: int, has_alpha: bool, info: dict[str, Any]) -> Cost:
+    """libheif holds the YCbCr planes beside the RGB picture. The codec's own memory is that of a tile."""
+    planes = {420: 1.5, 422: 2}.get(info.get("chroma", 444), 3) + has_alpha
+    if info.get("bit_depth", 8) > 8:
+        planes *= 3  # At 16 bits, and again at 8.
+    tiling = info.get("tiling")
+    tile_pixels = tiling["tile_width"] * tiling["tile_height"] if tiling else pixels
+    return Cost((planes + 3 + has_alpha) * pixels + planes * tile_pixels, 30 * pixels)
