@@ -15,15 +15,21 @@ RUN pip install --no-cache-dir --constraint requirements.txt ".${EXTRAS:+[$EXTRA
 
 FROM python:3.12-slim
 COPY --from=build /opt/litfass /opt/litfass
-RUN useradd --create-home --uid 1000 litfass && install -d -o litfass /store /images
+RUN useradd --create-home --uid 1000 litfass && install -d -o litfass /store /images /cache
+# For a WSGI server of your own: --entrypoint gunicorn, with wsgi:app.
+WORKDIR /app
+COPY wsgi.py ./
 USER 1000
 ENV PATH=/opt/litfass/bin:$PATH \
     LITFASS_STORE=/store \
+    LITFASS_CACHE=/cache/litfass \
+    HF_HOME=/cache/huggingface \
+    TORCH_HOME=/cache/torch \
     LITFASS_HOST=0.0.0.0 \
     LITFASS_PORT=8000
-VOLUME ["/images", "/store"]
+VOLUME ["/images", "/store", "/cache"]
 EXPOSE 8000
 # The first start indexes the whole folder before it serves.
-HEALTHCHECK --start-period=24h CMD ["python", "-c", "import os, urllib.request; urllib.request.urlopen(f\"http://127.0.0.1:{os.environ['LITFASS_PORT']}/healthz\")"]
+HEALTHCHECK --start-period=24h CMD ["python", "-m", "litfass.web.healthcheck"]
 ENTRYPOINT ["litfass"]
 CMD ["serve", "/images"]

@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -13,46 +15,54 @@ from litfass.cli.common import store_option
 
 
 def _index_first(source: str, store: Path | None) -> None:
-    """In a process of its own: the decoders' thread pools would not survive the fork into workers.
+    """Index a source before serving. If that fails, what the store already holds is still served.
 
-    If indexing fails, what the store already holds is still served.
+    It runs in a process of its own: the decoders' thread pools would not survive the fork into workers.
     """
     from litfass.indexing.sources import check_location
     from litfass.search import Collection
 
     check_location(source)
     options = ["--store", str(store)] if store else []
-    failed = subprocess.run(
-        [sys.executable, "-P", "-m", "litfass", "index", *options, "--", source]
-    ).returncode
+    command = [sys.executable, "-P", "-m", "litfass", "index", *options, "--", source]
+    failed = subprocess.run(command).returncode != 0
     if failed and not len(Collection(store)):
         raise SystemExit(1)
 
 
-@click.command(context_settings={"auto_envvar_prefix": "LITFASS"})
-@click.argument("source", required=False, envvar="LITFASS_SOURCE")
+@contextmanager
+def _metrics_folder() -> Iterator[None]:
+    """Make the folder that workers count into. The metrics library looks for it when it is imported."""
+    folder = tempfile.mkdtemp(prefix="litfass-metrics-")
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+    master = os.getpid()
+    try:
+        yield
+    finally:
+        if os.getpid() == master:  # A worker's exit passes through here too.
+            shutil.rmtree(folder)
+
+
+@click.command()
+@click.argument("source", required=False)
 @store_option
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="The port to listen on."
-)
+@click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
+@click.option("--port", type=click.IntRange(0, 65535), help="The port to listen on.  [default: 8000]")
 @click.option(
     "--workers", type=click.IntRange(1), help="Server processes.  [default: one for every two cores]"
 )
-def serve(source: str | None, store: Path | None, host: str, port: int, workers: int | None) -> None:
+def serve(
+    source: str | None, store: Path | None, host: str | None, port: int | None, workers: int | None
+) -> None:
     """Serve the web app and the API, after indexing SOURCE if one is given.
 
     Each option is also an environment variable, such as LITFASS_PORT.
     """
-    if source:
-        _index_first(source, store)
-    # Workers count into files here. The metrics library reads the variable when it is imported.
-    counters = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="litfass-metrics-")
-    from litfass.web.server import run_server
+    with _metrics_folder():
+        from litfass.web.server import run_server
+        from litfass.web.settings import Settings
 
-    master = os.getpid()
-    try:
-        run_server(store, host, port, workers)
-    finally:
-        if os.getpid() == master:  # A worker's exit passes through here too.
-            shutil.rmtree(counters)
+        settings = Settings.load(source=source, store=store, host=host, port=port, workers=workers)
+        if settings.source:
+            _index_first(settings.source, settings.store)
+        run_server(settings)

@@ -14,7 +14,8 @@ from litfass.errors import NotFoundError
 from litfass.images import ImageInput, read_picture
 from litfass.machine import cores
 from litfass.search.answer import Answer
-from litfass.search.atlas import has_map
+from litfass.search.atlas import Atlas, has_map
+from litfass.search.capabilities import Capabilities
 from litfass.search.example import Example
 from litfass.search.matching import can_identify, copy_groups
 from litfass.search.pipeline import answer_query
@@ -109,6 +110,32 @@ class Collection:
             "duplicates": "copies_checked" in snapshot.state,
             "map": has_map(snapshot),
         }
+
+    @property
+    def count(self) -> int:
+        """How many items can be found."""
+        return len(self)
+
+    @property
+    def capabilities(self) -> Capabilities:
+        """What this store can do, beyond finding similar pictures."""
+        return Capabilities(**self.offers())
+
+    def distance(self, descriptor_name: str) -> str:
+        """Return the name of a descriptor's distance, or the default descriptor's if the store has no such one."""
+        records = descriptors_of(self.store.snapshot())
+        record = records.get(descriptor_name) or next(iter(records.values()), None)
+        return distance_of(record) if record else "cosine"
+
+    def map_positions(self, item_ids: Iterable[str]) -> dict[str, list[float]]:
+        """Return [x, y] for those of these items that are on the map. Raises `NotFoundError` without a map."""
+        positions = Atlas.of(self.store.snapshot()).positions
+        items = self.items(item_ids)
+        return {item.id: positions[item.row].tolist() for item in items if item.row < len(positions)}
+
+    def map_tile(self, zoom: int, x: int, y: int) -> dict[str, Any]:
+        """Return one tile's dots and posters."""
+        return self.store.read(lambda snapshot: Atlas.of(snapshot).tile(snapshot, zoom, x, y))
 
     def descriptors(self) -> dict[str, str]:
         """Each searchable descriptor with what it compares: content, colour, texture or shape."""

@@ -3,32 +3,33 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from litfass.errors import QueryError
+from litfass.search.values import MAX_TEXT_LENGTH, Colour, Facet, Region, TextValue
 
 T = TypeVar("T")
 
 MAX_TOP = 1000
 MAX_OFFSET = 20_000
 MAX_EXAMPLES = 100
+MAX_COLOURS = 5
 
-_SHARE = r"(?:0|1|0?\.[0-9]{1,20}|1\.0+)"
-_REGION = rf"^(?:[a-z0-9]{{1,12}}:)?{_SHARE},{_SHARE}(?:,{_SHARE},{_SHARE})+$"
-_FORMS = {
-    "region": "write x,y,width,height, or a polygon's corners, in shares of the picture from 0 to 1",
-    "colour": "write six hexadecimal digits, optionally with a share, such as c0392b:60",
-    "facet": "write COLUMN=VALUE",
-}
-
-Several = Annotated[list[T], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
-Region = Annotated[str, StringConstraints(pattern=_REGION, max_length=2000)]
-Colour = Annotated[str, StringConstraints(pattern=r"^#?[0-9a-fA-F]{6}(?::[1-9][0-9]{0,2})?$")]
-Facet = Annotated[str, StringConstraints(pattern=r"^[^=]+=.")]
+# A list, for which a single value may stand.
+Several = Annotated[
+    list[T], BeforeValidator(lambda value: [value] if isinstance(value, str | TextValue) else value)
+]
 
 
 class Query(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, str_max_length=500, str_strip_whitespace=True)
+    """What to search with, how to filter and rank, and which page of results to return.
+
+    Regions, colours and facets may be given in their written forms.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, str_max_length=MAX_TEXT_LENGTH, str_strip_whitespace=True
+    )
 
     item: Several[str] = Field([], max_length=MAX_EXAMPLES, description="Ids of items to find more like.")
     unlike: Several[str] = Field([], max_length=MAX_EXAMPLES, description="Ids of items to find less like.")
@@ -40,7 +41,9 @@ class Query(BaseModel):
     )
     objects: bool = Field(False, description="Find the objects in the first picture, and search with those.")
     text: str = Field("", description="A description of what is pictured. It needs the `siglip2` descriptor.")
-    colour: Several[Colour] = Field([], max_length=5, description="Colours, each `RRGGBB` or `RRGGBB:SHARE`.")
+    colour: Several[Colour] = Field(
+        [], max_length=MAX_COLOURS, description="Colours, each `RRGGBB` or `RRGGBB:SHARE`."
+    )
     ask: str = Field("", description="The search box: items with these words, then items that picture them.")
 
     q: str = Field(
@@ -53,6 +56,11 @@ class Query(BaseModel):
         [], max_length=50, description="Only items in or below one of these folders."
     )
     facet: Several[Facet] = Field([], max_length=50, description="Only items with `COLUMN=VALUE`.")
+    object: str = Field(
+        "",
+        description="Unfold this object: only its pictures, each as a result of its own. "
+        "Any of its pictures' ids names it.",
+    )
 
     descriptor: str = Field("", description="What to compare by: a name, or a blend such as `lbp@1+ccv@2`.")
     centre: bool = Field(False, description="Subtract the collection's mean from every vector.")
@@ -70,36 +78,40 @@ class Query(BaseModel):
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
-        """None means that a value wasn't given."""
+        """Validate values by field name, where None means the default. Raises `QueryError`, naming the field."""
         try:
             return cls.model_validate({name: value for name, value in values.items() if value is not None})
         except ValidationError as error:
             problem = error.errors()[0]
-            name, message = str(problem["loc"][0]), problem["msg"]
-            if problem["type"] == "string_pattern_mismatch":
-                message = _FORMS[name]
-            raise QueryError(f"{name}: {message[0].lower()}{message[1:]}") from None
+            message = problem["msg"].removeprefix("Value error, ")
+            raise QueryError(f"{problem['loc'][0]}: {message[0].lower()}{message[1:]}") from None
+
+    def replace(self, /, **changes: Any) -> Self:
+        """Return a copy with these fields changed. They are validated as in `parse`."""
+        return self.parse(vars(self) | changes)
 
     def colours(self) -> list[tuple[str, float]]:
-        """A colour without a share gets an equal part of what the others leave of 100."""
-        given = [colour.lstrip("#").lower().partition(":")[::2] for colour in self.colour]
-        rest = max(10, 100 - sum(int(share) for _, share in given if share))
-        return [
-            (colour, int(share) if share else rest / sum(not other for _, other in given))
-            for colour, share in given
-        ]
+        """Return each colour's digits and its share. Those without one divide what the others leave of 100."""
+        rest = max(10, 100 - sum(colour.share or 0 for colour in self.colour))
+        without_share = sum(colour.share is None for colour in self.colour)
+        return [(colour.rgb, colour.share or rest / without_share) for colour in self.colour]
 
     @property
     def is_filtered(self) -> bool:
-        return bool(self.q or self.ask or self.year_from or self.year_to or self.facet_filters())
+        """Whether the query may rule out some items."""
+        has_words = bool(self.q or self.ask)
+        has_years = bool(self.year_from or self.year_to)
+        return has_words or has_years or bool(self.object or self.facet_filters())
 
     def facet_filters(self) -> dict[str, list[str]]:
+        """Return the chosen values of each filtered column, `creator` and `folder` included."""
         filters = {"creator": list(self.creator), "folder": [folder.strip("/") for folder in self.folder]}
-        for column, _, value in (facet.partition("=") for facet in self.facet):
-            filters.setdefault(column.lower(), []).append(value)
+        for facet in self.facet:
+            filters.setdefault(facet.column, []).append(facet.value)
         return {column: values for column, values in filters.items() if values}
 
 
 def check_picture_count(count: int) -> None:
+    """Raise `QueryError` if one search can't have this many pictures."""
     if count > MAX_EXAMPLES:
         raise QueryError(f"a search can have at most {MAX_EXAMPLES} pictures")

@@ -10,6 +10,7 @@ from litfass.images import Picture, read_picture
 from litfass.search.answer import Object
 from litfass.search.example import Example
 from litfass.search.query import Query
+from litfass.search.values import Region
 from litfass.segmentation import Segmenter
 from litfass.store import Item, Snapshot
 
@@ -54,12 +55,12 @@ def resolve(
             for found in segmenter(opened(wholes[0]).picture.pixels)
             if min(cv2.boundingRect(found.mask)[2:]) > _SMALLEST_OBJECT
         ]
-        regions += [found.region for found in objects]
-    by_key: dict[str, list[str]] = {}
-    for key, _, numbers in (region.rpartition(":") for region in regions):
-        if key and key not in keys:
-            raise QueryError(f"region: the search has no picture or item {key}")
-        by_key.setdefault(key or keys[0], []).append(numbers)
+        regions += [Region.parse(found.region) for found in objects]
+    by_key: dict[str, list[Region]] = {}
+    for region in regions:
+        if region.subject and region.subject not in keys:
+            raise QueryError(f"region: the search has no picture or item {region.subject}")
+        by_key.setdefault(region.subject or keys[0], []).append(region)
     pieces: list[tuple[int, Example | Item]] = []
     for number, (key, whole) in enumerate(zip(keys, wholes, strict=True)):
         parts = map(opened(whole).region, by_key[key]) if key in by_key else [whole]

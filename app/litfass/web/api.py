@@ -1,33 +1,71 @@
-"""The JSON API."""
+"""The JSON API. The first line of a documented route's docstring is its summary in the OpenAPI document."""
 
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
-from flask import Blueprint
+from flask import Blueprint, current_app
 
-from litfass.search import Query
-from litfass.web import forms, openapi
-from litfass.web.context import site
+from litfass.errors import StoreError
+from litfass.search import Answer
+from litfass.store import Item
+from litfass.web import openapi
+from litfass.web.context import site, view
+from litfass.web.examples import read_examples
+from litfass.web.forms import read_query
+from litfass.web.lanes import search_slot
+from litfass.web.openapi import documented
 
 blueprint = Blueprint("api", __name__)
 
 
-@blueprint.route("/api/search", methods=["GET", "POST"])
+@dataclass(frozen=True)
+class Health:
+    """`items` counts the items that can be found."""
+
+    status: Literal["ok"]
+    items: int
+
+
+@blueprint.get("/api/search")
+@documented(Answer, takes_query=True)
 def search() -> dict[str, Any]:
-    query = Query.parse(forms.read_fields())
-    with forms.turn(query):
-        return site().collection.answer(query, forms.read_examples()).to_json()
+    """Search without an upload."""
+    return _answer()
+
+
+@blueprint.post("/api/search")
+@documented(Answer, takes_query=True, takes_pictures=True)
+def search_with_pictures() -> dict[str, Any]:
+    """Search. Each parameter may also be a form field."""
+    return _answer()
+
+
+def _answer() -> dict[str, Any]:
+    query = read_query()
+    with search_slot(query):
+        examples = read_examples()
+        return view().answer(query, examples).to_json()
 
 
 @blueprint.get("/api/items/<item_id>")
+@documented(Item)
 def item(item_id: str) -> dict[str, Any]:
-    return site().collection.item(item_id).to_json()
+    """One item."""
+    return view().item(item_id).to_json()
+
+
+@blueprint.get("/healthz")
+@documented(Health)
+def health() -> dict[str, Any]:
+    """Whether the store can be read."""
+    if site().warm_up_failed:
+        site().warm_up()  # The store may have been repaired since.
+    if site().warm_up_failed:
+        raise StoreError("the health check fails until searching by picture works")
+    return asdict(Health("ok", view().count))
 
 
 @blueprint.get("/api/openapi.json")
 def description() -> dict[str, Any]:
-    return openapi.description()
-
-
-@blueprint.get("/healthz")
-def health() -> dict[str, Any]:
-    return {"status": "ok", "items": len(site().collection)}
+    """The OpenAPI document."""
+    return openapi.document(current_app)

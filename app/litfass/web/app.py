@@ -9,11 +9,11 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from litfass.assets import asset_folder
 from litfass.search import Collection
 from litfass.segmentation.background import BackgroundDetector
-from litfass.web import api, downloads, failures, forms, language, media, monitoring, pages, presenting
+from litfass.web import api, downloads, failures, language, media, monitoring, pages, presenting
 from litfass.web.admission import Admission
-from litfass.web.context import Site
+from litfass.web.context import Site, site
 from litfass.web.settings import Settings
-from litfass.web.uploads import RequestInMemory
+from litfass.web.uploads import BoundedRequest
 
 _SECURITY_HEADERS = {
     "Content-Security-Policy": (
@@ -23,40 +23,54 @@ _SECURITY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+_CROSS_ORIGIN_BLUEPRINTS = ("api", "media", "downloads")
 
 
-def create_app(**given: Any) -> Flask:
-    """Keywords are `Settings`. No model is loaded yet, so the app is safe to fork."""
-    settings = Settings.load(**given)
+def create_app(**settings: Any) -> Flask:
+    """Build the app. No model is loaded yet, so it is safe to fork.
+
+    Args:
+        settings: Fields of `Settings`. The others come from the environment.
+    """
+    return build_app(Settings.load(**settings))
+
+
+def build_app(settings: Settings) -> Flask:
+    """Build the app from settings that are loaded already."""
     app = Flask(__name__, static_folder=asset_folder("static"), template_folder=asset_folder("templates"))
-    app.request_class = RequestInMemory
-    limit = int(settings.max_upload_mb * 1e6)
-    app.config.update(MAX_CONTENT_LENGTH=limit, MAX_FORM_MEMORY_SIZE=limit)
+    app.request_class = BoundedRequest
+    app.config["MAX_CONTENT_LENGTH"] = settings.max_upload_bytes
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": jinja2.StrictUndefined}
+
     detector = None if settings.segmenter == "none" else BackgroundDetector(settings.segmenter)
     collection = Collection(settings.store, threads=settings.threads, segmenter=detector)
-    app.extensions["litfass"] = Site(settings, collection, Admission(settings.threads))
-    monitoring.register(app)
-    language.register(app)
-    presenting.register(app, settings)
-    failures.register(app)
-    app.before_request(forms.admit_body)
-    app.teardown_request(forms.release_body)
-    for blueprint in (pages.blueprint, api.blueprint, downloads.blueprint, media.blueprint):
-        app.register_blueprint(blueprint)
+    admission = Admission(settings.threads, settings.max_upload_bytes)
+    app.extensions["litfass"] = Site(settings, collection, admission)
 
-    origins = {origin.strip().rstrip("/") for origin in settings.cors_origins.split(",")} - {""}
-
-    @app.after_request
-    def secure(response: Response) -> Response:
-        response.headers.update(_SECURITY_HEADERS)
-        if origins and request.blueprint in ("api", "media", "downloads"):
-            response.vary.add("Origin")
-            if origins & {"*", request.origin}:
-                response.access_control_allow_origin = "*" if "*" in origins else request.origin
-        return response
+    for module in (monitoring, language, presenting, failures):
+        module.register(app)
+    for module in (pages, api, downloads, media):
+        app.register_blueprint(module.blueprint)
+    app.after_request(_add_security_headers)
+    app.after_request(_allow_origins)
 
     if prefix := settings.url_prefix.rstrip("/"):
         app.wsgi_app = DispatcherMiddleware(app.wsgi_app, {prefix: app.wsgi_app})  # type: ignore[method-assign]
     return app
+
+
+def _add_security_headers(response: Response) -> Response:
+    response.headers.update(_SECURITY_HEADERS)
+    return response
+
+
+def _allow_origins(response: Response) -> Response:
+    origins = site().settings.allowed_origins
+    if origins and request.blueprint in _CROSS_ORIGIN_BLUEPRINTS:
+        response.vary.add("Origin")
+        if "*" in origins:
+            response.access_control_allow_origin = "*"
+        elif request.origin in origins:
+            response.access_control_allow_origin = request.origin
+    return response

@@ -4,53 +4,51 @@ from collections.abc import Sequence
 
 from flask import Blueprint, Response, jsonify, request
 
-from litfass.search import Query
 from litfass.search.export import groups_csv, iiif_manifest, results_csv
-from litfass.search.query import MAX_TOP
 from litfass.store import Item
-from litfass.web import forms
-from litfass.web.context import site
+from litfass.web.context import site, view
+from litfass.web.examples import read_examples
+from litfass.web.forms import page_order, read_list, read_query
+from litfass.web.lanes import search_slot
 
 blueprint = Blueprint("downloads", __name__)
 
 
 @blueprint.route("/search.<any(csv, json):kind>", methods=["GET", "POST"])
 def results(kind: str) -> Response:
-    fields = (
-        forms.read_fields()
-        | {"identify": False}
-        | ({"top": request.args["export"]} if "export" in request.args else {})
-    )
-    query = Query.parse(fields)
-    query = query.model_copy(update={"sort": forms.page_order(query)})
-    with forms.turn(query):
-        return _download(site().collection.answer(query, forms.read_examples()).results, "results", kind)
+    """A query's results. `export` takes the place of the `top` that the page's form sends along."""
+    query = read_query(identify=False)
+    query = query.replace(top=request.args.get("export", query.top), sort=page_order(query))
+    with search_slot(query):
+        examples = read_examples()
+        return _download(view().answer(query, examples).results, "results", kind)
 
 
 @blueprint.route("/list.<any(csv, json):kind>", methods=["GET", "POST"])
 def visitors_list(kind: str) -> Response:
-    return _download(site().collection.items(request.values.getlist("id")[:MAX_TOP]), "list", kind)
+    """The items of the visitor's list."""
+    item_ids = read_list()
+    return _download(view().items(item_ids), "list", kind)
 
 
 @blueprint.get("/duplicates.csv")
 def duplicates() -> Response:
-    with site().admission.slow.turn():
-        return _attached(
-            Response(groups_csv(site().collection.duplicates()), mimetype="text/csv"), "duplicates.csv"
-        )
+    """All groups of copies."""
+    with site().admission.slow.slot():
+        table = groups_csv(view().duplicates(0, None))
+    return _as_attachment(Response(table, mimetype="text/csv"), "duplicates.csv")
 
 
 def _download(items: Sequence[Item], name: str, kind: str) -> Response:
     if kind == "csv":
-        return _attached(Response(results_csv(items), mimetype="text/csv"), f"{name}.csv")
+        return _as_attachment(Response(results_csv(items), mimetype="text/csv"), f"{name}.csv")
     settings = site().settings
     home = settings.public_url.rstrip("/") + "/" if settings.public_url else request.url_root
-    manifest = iiif_manifest(
-        items, f"{settings.name}: {name}", home, home + request.full_path[1:].rstrip("?")
-    )
-    return _attached(jsonify(manifest), f"{name}-iiif.json")
+    address = home + request.full_path[1:].rstrip("?")
+    manifest = iiif_manifest(items, f"{settings.name}: {name}", home, address)
+    return _as_attachment(jsonify(manifest), f"{name}-iiif.json")
 
 
-def _attached(response: Response, name: str) -> Response:
+def _as_attachment(response: Response, name: str) -> Response:
     response.headers["Content-Disposition"] = f"attachment; filename={name}"
     return response

@@ -16,19 +16,17 @@ _YEAR_SECONDS = 365 * 86400
 
 
 def _chosen() -> str:
+    """Return the language of the current request."""
     # By hand, since `best_match` would rank a fallback "en" above a preferred "de-AT".
-    accepted = (
-        tag.partition("-")[0].lower()
-        for tag, quality in sorted(request.accept_languages, key=lambda pair: -pair[1])
-        if quality
-    )
+    by_quality = sorted(request.accept_languages, key=lambda pair: -pair[1])
+    accepted = [tag.partition("-")[0].lower() for tag, quality in by_quality if quality]
     asked = (request.args.get("lang"), request.cookies.get("lang"), *accepted)
     return next((language for language in asked if language in LANGUAGES), "en")
 
 
 @cache
 def _translations(language: str) -> NullTranslations:
-    """Compiled on first use, so that the .po file is the only copy."""
+    """Compile a language's messages. It happens on first use, so that the .po file is the only copy."""
     if language == "en":
         return NullTranslations()
     compiled = io.BytesIO()
@@ -38,13 +36,15 @@ def _translations(language: str) -> NullTranslations:
 
 
 class _FromSource(Domain):  # type: ignore[misc]
+    """Takes its messages from the .po files."""
+
     def get_translations(self) -> NullTranslations:
         return _translations(str(get_locale()))
 
 
 def register(app: Flask) -> None:
+    """Translate the app's pages, and remember a visitor's choice in a cookie."""
     Babel(app, locale_selector=_chosen).domain_instance = _FromSource()
-    app.jinja_env.globals.update(languages=LANGUAGES, locale=get_locale)
 
     @app.after_request
     def remember(response: Response) -> Response:

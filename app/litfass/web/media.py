@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, abort, request, send_file
 
 from litfass.store import PreviewSize
-from litfass.web.context import site
+from litfass.web.context import site, view
 
 blueprint = Blueprint("media", __name__)
 
@@ -13,7 +13,8 @@ _CACHE_CONTROL = "private, max-age=600"
 
 @blueprint.get("/items/<item_id>/<any(thumbnail, preview):size>.jpg")
 def picture(item_id: str, size: PreviewSize) -> Response:
-    content = site().collection.preview(item_id, size)
+    """An item's thumbnail or preview."""
+    content = view().preview(item_id, size)
     response = Response(content, mimetype="image/jpeg", headers={"Cache-Control": _CACHE_CONTROL})
     response.add_etag()
     response.make_conditional(request)
@@ -22,7 +23,7 @@ def picture(item_id: str, size: PreviewSize) -> Response:
 
 @blueprint.get("/theme.css")
 def theme() -> Response:
-    """A stylesheet, because the content security policy allows no inline style."""
+    """The accent colour. It is a stylesheet, because the content security policy allows no inline style."""
     return Response(
         f":root {{ --brand: #{site().settings.accent.lstrip('#')}; }}\n",
         mimetype="text/css",
@@ -32,5 +33,6 @@ def theme() -> Response:
 
 @blueprint.get("/logo")
 def logo() -> Response:
+    """The operator's logo."""
     file = site().settings.logo or abort(404)
     return send_file(file.absolute(), download_name=f"logo{file.suffix}")

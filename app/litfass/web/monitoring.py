@@ -9,18 +9,23 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram,
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from litfass.web.context import site
+from litfass.web.context import view
 
 _log = logging.getLogger("litfass.requests")
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+# These are too many to log, unless they fail.
+_QUIET_ENDPOINTS = ("static", "media.picture", "api.health", "metrics")
 
 
 class _Items:
+    """Collects the number of items whenever the metrics are asked for."""
+
     def collect(self) -> list[GaugeMetricFamily]:
-        return [GaugeMetricFamily("litfass_items", "Items that can be found.", len(site().collection))]
+        return [GaugeMetricFamily("litfass_items", "Items that can be found.", view().count)]
 
 
 def register(app: Flask) -> None:
+    """Time and log the app's requests, and add `/metrics`."""
     seconds = Histogram(
         "litfass_request_seconds", "Time to answer.", ["route", "status"], registry=None, buckets=_BUCKETS
     )
@@ -31,23 +36,13 @@ def register(app: Flask) -> None:
 
     @app.after_request
     def record(response: Response) -> Response:
-        taken, route = (
-            time.perf_counter() - g.started,
-            request.url_rule.rule if request.url_rule else "unknown",
-        )
-        seconds.labels(route, response.status_code).observe(taken)
-        if (
-            request.endpoint not in ("static", "media.picture", "api.health", "metrics")
-            or response.status_code >= 500
-        ):
-            _log.info(
-                "%s %s %s %d %.0f ms",
-                time.strftime("%FT%T%z"),
-                request.method,
-                route,
-                response.status_code,
-                1000 * taken,
-            )
+        taken = time.perf_counter() - g.started
+        route = request.url_rule.rule if request.url_rule else "unknown"
+        status = response.status_code
+        seconds.labels(route, status).observe(taken)
+        if request.endpoint not in _QUIET_ENDPOINTS or status >= 500:
+            now = time.strftime("%FT%T%z")
+            _log.info("%s %s %s %d %.0f ms", now, request.method, route, status, 1000 * taken)
         return response
 
     @app.get("/metrics")

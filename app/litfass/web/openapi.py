@@ -1,14 +1,44 @@
-"""The API's description, generated from the model that validates requests and the classes of the answer."""
+"""The API's description, generated from its routes, the model that validates queries and the answers' classes."""
 
-from functools import cache
+import inspect
+import operator
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, reduce
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
+from flask import Flask
 from pydantic import TypeAdapter
+from pydantic.alias_generators import to_camel
+from werkzeug.routing import Rule
 
-from litfass.search import Answer, Query
-from litfass.store import Item
+from litfass.search import Query
 
+Json: TypeAlias = dict[str, Any]
+Route = TypeVar("Route", bound=Callable[..., Any])
+
+_SCHEMAS = "#/components/schemas/"
+_IMPLIED_METHODS = {"HEAD", "OPTIONS"}
+# By their names in the routes.
+_PATH_PARAMETERS: dict[str, Json] = {
+    "item_id": {
+        "name": "id",
+        "in": "path",
+        "required": True,
+        "schema": {"type": "string", "pattern": "^[a-z2-7]{12}$"},
+    }
+}
+_PICTURES = {
+    "type": "array",
+    "items": {"type": "string", "format": "binary"},
+    "description": "Pictures to search with.",
+}
+_UPLOAD = {
+    "content": {"multipart/form-data": {"schema": {"type": "object", "properties": {"image": _PICTURES}}}}
+}
 _ERROR = {
     "type": "object",
     "required": ["error"],
@@ -22,76 +52,92 @@ _ERROR = {
 }
 
 
-def _responses(schema: dict[str, Any]) -> dict[str, Any]:
-    def response(description: str, content: dict[str, Any]) -> dict[str, Any]:
-        return {"description": description, "content": {"application/json": {"schema": content}}}
+@dataclass(frozen=True)
+class _Operation:
+    name: str
+    summary: str
+    response: type
+    takes_query: bool
+    takes_pictures: bool
 
-    return {
-        "200": response("The answer.", schema),
-        "default": response("An error that names its cause.", _reference("Error")),
-    }
 
+def documented(
+    response: type, *, takes_query: bool = False, takes_pictures: bool = False
+) -> Callable[[Route], Route]:
+    """Put a route into the OpenAPI document, under its function's name and its docstring's first line.
 
-def _reference(name: str) -> dict[str, Any]:
-    return {"$ref": f"#/components/schemas/{name}"}
+    Args:
+        response: The dataclass whose fields the route answers with.
+        takes_query: Whether the fields of `Query` are its parameters.
+        takes_pictures: Whether it accepts uploads.
+    """
+
+    def mark(route: Route) -> Route:
+        summary = (inspect.getdoc(route) or "").partition("\n")[0]
+        name = to_camel(route.__name__)
+        vars(route)["operation"] = _Operation(name, summary, response, takes_query, takes_pictures)
+        return route
+
+    return mark
 
 
 @cache
-def description() -> dict[str, Any]:
-    fields = Query.model_json_schema()["properties"]
-    schemas = TypeAdapter(Answer | Item).json_schema(ref_template="#/components/schemas/{model}")["$defs"]
-    for schema in schemas.values():
-        schema["properties"].pop("row", None)
-        schema["required"] = list(schema["properties"])
-    parameters = [
-        {"name": name, "in": "query", "description": schema["description"], "schema": schema}
-        for name, schema in fields.items()
-    ]
-    pictures = {
-        "type": "array",
-        "items": {"type": "string", "format": "binary"},
-        "description": "Pictures to search with.",
-    }
-    upload = {
-        "content": {"multipart/form-data": {"schema": {"type": "object", "properties": {"image": pictures}}}}
-    }
-    search = {"parameters": parameters, "responses": _responses(_reference("Answer"))}
-    item_id = {
-        "name": "id",
-        "in": "path",
-        "required": True,
-        "schema": {"type": "string", "pattern": "^[a-z2-7]{12}$"},
-    }
-    health = {"type": "object", "properties": {"status": {"const": "ok"}, "items": {"type": "integer"}}}
+def document(app: Flask) -> Json:
+    """Describe the app's documented routes in OpenAPI 3.1."""
+    paths: dict[str, Json] = defaultdict(dict)
+    responses = []
+    for rule in app.url_map.iter_rules():
+        operation: _Operation | None = getattr(app.view_functions[rule.endpoint], "operation", None)
+        if operation is None:
+            continue
+        responses.append(operation.response)
+        for method in sorted((rule.methods or set()) - _IMPLIED_METHODS):
+            paths[_path(rule)][method.lower()] = _describe(rule, operation)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Litfass", "version": version("litfass")},
         "servers": [{"url": "../"}],
-        "paths": {
-            "/api/search": {
-                "get": {"operationId": "search", "summary": "Search without an upload.", **search},
-                "post": {
-                    "operationId": "searchWithPictures",
-                    "summary": "Search. Each parameter may also be a form field.",
-                    "requestBody": upload,
-                    **search,
-                },
-            },
-            "/api/items/{id}": {
-                "get": {
-                    "operationId": "item",
-                    "summary": "One item.",
-                    "parameters": [item_id],
-                    "responses": _responses(_reference("Item")),
-                }
-            },
-            "/healthz": {
-                "get": {
-                    "operationId": "health",
-                    "summary": "Whether the store can be read.",
-                    "responses": _responses(health),
-                }
-            },
-        },
-        "components": {"schemas": {**schemas, "Error": _ERROR}},
+        "paths": dict(paths),
+        "components": {"schemas": {**_schemas(responses), "Error": _ERROR}},
     }
+
+
+def _path(rule: Rule) -> str:
+    """Turn `/api/items/<item_id>` into `/api/items/{id}`."""
+    return re.sub(r"<(?:[^>]*:)?(\w+)>", lambda found: f"{{{_PATH_PARAMETERS[found[1]]['name']}}}", rule.rule)
+
+
+def _describe(rule: Rule, operation: _Operation) -> Json:
+    description: Json = {"operationId": operation.name, "summary": operation.summary}
+    parameters = [_PATH_PARAMETERS[name] for name in sorted(rule.arguments)]
+    if operation.takes_query:
+        parameters += [
+            {"name": name, "in": "query", "description": schema["description"], "schema": schema}
+            for name, schema in Query.model_json_schema()["properties"].items()
+        ]
+    if parameters:
+        description["parameters"] = parameters
+    if operation.takes_pictures:
+        description["requestBody"] = _UPLOAD
+    description["responses"] = {
+        "200": _response("The answer.", operation.response.__name__),
+        "default": _response("An error that names its cause.", "Error"),
+    }
+    return description
+
+
+def _response(description: str, schema: str) -> Json:
+    return {
+        "description": description,
+        "content": {"application/json": {"schema": {"$ref": _SCHEMAS + schema}}},
+    }
+
+
+def _schemas(responses: list[type]) -> dict[str, Json]:
+    """Describe these classes and all that they contain. An answer has every field but an item's row."""
+    adapter: TypeAdapter[Any] = TypeAdapter(reduce(operator.or_, responses))
+    schemas: dict[str, Json] = adapter.json_schema(ref_template=_SCHEMAS + "{model}")["$defs"]
+    for schema in schemas.values():
+        schema["properties"].pop("row", None)
+        schema["required"] = list(schema["properties"])
+    return schemas

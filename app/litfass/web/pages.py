@@ -1,6 +1,6 @@
 """The HTML pages. Each works without JavaScript, the map and the visitor's list aside."""
 
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -9,86 +9,90 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from litfass.errors import QueryError
 from litfass.nearest import VECTOR_DISTANCES
-from litfass.search import Query
-from litfass.search.atlas import Atlas
+from litfass.search import Answer, Query, Region
 from litfass.search.query import MAX_TOP
-from litfass.web import forms, refining
-from litfass.web.context import link, site
+from litfass.web.context import view
+from litfass.web.examples import read_examples
+from litfass.web.forms import page_order, read_list, read_query, to_fields
+from litfass.web.lanes import search_slot
+from litfass.web.links import link
+from litfass.web.page_models import simple
+from litfass.web.page_models.item import build_item_page
+from litfass.web.page_models.matches import build_verdict
+from litfass.web.page_models.search import build_search_page
+from litfass.web.page_models.subjects import subjects_of
+from litfass.web.presenting import render
+from litfass.web.refining import Detection, SearchState, read_detections, refine
 
 blueprint = Blueprint("pages", __name__)
-
-_SAMPLES = 24
-_GROUPS_PER_PAGE = 30
 
 
 @blueprint.get("/")
 def start() -> str:
-    collection = site().collection
-    return render_template("start.html", samples=collection.sample(_SAMPLES), count=len(collection))
+    """The start page."""
+    return render("start.html", simple.build_start_page(view()))
 
 
 @blueprint.route("/search", methods=["GET", "POST"])
 def search() -> AnyResponse:
-    collection, query = site().collection, Query.parse(forms.read_fields())
-    with forms.turn(query):
-        query, examples, found = refining.refine(query, forms.read_examples())
-        if request.method == "POST" and not (examples or found or query.objects):
-            if (
-                not forms.to_fields(query.model_copy(update={"top": Query().top}))
-                and "refining" not in request.form
-            ):
-                raise QueryError("there is nothing to search with: choose a picture, or type some words")
-            # Without an upload a search is a URL, which can be shared and returned to.
-            return redirect(f"{link('pages.search')}?{urlencode(forms.to_fields(query), safe=':,')}", 303)
+    """The results page, after applying the button that its form was sent with."""
+    query = read_query()
+    detections = read_detections(request.form.get("found", "[]"))
+    with search_slot(query):
+        state = refine(SearchState(query, read_examples(), detections), request.values)
+        fits_in_address = not (state.examples or state.detections or state.query.objects)
+        if request.method == "POST" and fits_in_address:
+            return _redirect_to_address(state.query)
+        page = _results_page(state)
+    return _private(page) if state.examples else make_response(page)
+
+
+def _redirect_to_address(query: Query) -> AnyResponse:
+    """A search that is an address can be shared and returned to."""
+    is_empty = query.replace(top=None) == Query()
+    if is_empty and "refining" not in request.form:
+        raise QueryError("there is nothing to search with: choose a picture, or type some words")
+    return redirect(f"{link('pages.search')}?{urlencode(to_fields(query), safe=':,')}", 303)
+
+
+def _results_page(state: SearchState) -> str:
+    query = state.query
+    can_average = view().distance(query.descriptor) in VECTOR_DISTANCES
+    if not can_average:
         # The page may have had these ticked before the visitor chose a descriptor that has neither.
-        distance = collection.status()["descriptors"].get(query.descriptor, {}).get("distance", "cosine")
-        if distance not in VECTOR_DISTANCES:
-            query = query.model_copy(update={"centre": False, "rerank": False})
-        # A script asks for the slower check separately, so that the similar posters needn't wait.
-        wanted = query.identify and bool(examples or query.region)
-        deferred = wanted and "defer" in request.values
-        shown = {
-            "identify": wanted and not deferred,
-            "facets": True,
-            "sort": forms.page_order(query),
-        }
-        answer = collection.answer(query.model_copy(update=shown), examples)
-        subjects = dict(
-            zip(map(str, range(len(examples))), (example.picture for example in examples), strict=True)
-        )
-        items = collection.items(query.item)
-        if answer.objects:
-            key = "0" if examples else items[0].id
-            found = [asdict(one) | {"region": f"{key}:{one.region}"} for one in answer.objects]
-            query = query.model_copy(update={"region": []})
-        page = render_template(
-            "search.html",
-            query=query.model_copy(update={"objects": False}),
-            examples=examples,
-            subjects=subjects | {item.id: item for item in items},
-            unlike=collection.items(query.unlike),
-            found=found,
-            answer=answer,
-            checking=deferred and collection.offers()["identify"],
-            averageable=distance in VECTOR_DISTANCES,
-            descriptors=collection.descriptors(),
-        )
-    return _private(page) if examples else make_response(page)
+        query = query.replace(centre=False, rerank=False)
+    identify = query.identify and bool(state.examples or query.region)
+    # A script asks for that slower check separately, so that the similar posters needn't wait.
+    deferred = identify and "defer" in request.values
+    asked = query.replace(identify=identify and not deferred, facets=True, sort=page_order(query))
+    answer = view().answer(asked, state.examples)
+    state = _with_detections(replace(state, query=query), answer)
+    page = build_search_page(view(), state, answer, can_average=can_average, deferred=deferred)
+    return render("search.html", page)
+
+
+def _with_detections(state: SearchState, answer: Answer) -> SearchState:
+    """Hand the objects that were found to the form, so that the next request needn't find them again."""
+    query = state.query.replace(objects=False)
+    if not answer.objects:
+        return replace(state, query=query)
+    first = state.subject_keys[0]
+    detections = [
+        Detection(found.label, found.score, Region.parse(f"{first}:{found.region}"))
+        for found in answer.objects
+    ]
+    return SearchState(query.replace(region=[]), state.examples, detections)
 
 
 @blueprint.post("/matches")
 def matches() -> Response:
-    collection, query = site().collection, Query.parse(forms.read_fields() | {"top": 1})
-    with forms.turn(query):
-        examples = forms.read_examples()
-        subjects = dict(
-            enumerate([*(example.picture for example in examples), *collection.items(query.item)])
-        )
-        return _private(
-            render_template(
-                "matches.html", query=query, answer=collection.answer(query, examples), subjects=subjects
-            )
-        )
+    """The check for copies alone, which a script puts into the results page."""
+    query = read_query(top=1)
+    with search_slot(query):
+        examples = read_examples()
+        answer = view().answer(query, examples)
+        verdict = build_verdict(view(), query, subjects_of(view(), query, examples), answer)
+        return _private(render_template("matches.html", verdict=verdict))
 
 
 def _private(page: str) -> Response:
@@ -98,47 +102,38 @@ def _private(page: str) -> Response:
 
 @blueprint.get("/items/<item_id>")
 def item(item_id: str) -> str:
-    collection = site().collection
-    shown = collection.item(item_id)
-    query = Query(item=[shown.id], identify=False)
-    with forms.turn(query):
-        answer = collection.answer(query)
-    return render_template(
-        "item.html",
-        item=shown,
-        copies=collection.copies_of(item_id),
-        palette=collection.palette(item_id),
-        query=query,
-        answer=answer,
-    )
+    """An item's page, with similar items."""
+    # An id that is too long for a query is no item's, and must give 404.
+    query = Query(identify=False).model_copy(update={"item": [item_id]})
+    with search_slot(query):
+        shown = view().item(item_id)
+        query = query.replace(item=shown.id)
+        answer = view().answer(query, [])
+    return render("item.html", build_item_page(view(), shown, query, answer))
 
 
 @blueprint.get("/duplicates")
 def duplicates() -> str:
-    page = max(1, request.args.get("page", 1, type=int))
-    offset = (page - 1) * _GROUPS_PER_PAGE
-    groups = site().collection.duplicates(offset, _GROUPS_PER_PAGE + 1)
-    more = len(groups) > _GROUPS_PER_PAGE
-    return render_template(
-        "duplicates.html", groups=groups[:_GROUPS_PER_PAGE], page=page, offset=offset, more=more
-    )
+    """The groups of copies, some at a time."""
+    number = max(1, request.args.get("page", 1, type=int))
+    return render("duplicates.html", simple.build_duplicates_page(view(), number))
 
 
 @blueprint.route("/list", methods=["GET", "POST"])
 def visitors_list() -> str:
-    """The list lives in the browser, which sends its ids to have them shown."""
-    return render_template("list.html", items=site().collection.items(request.values.getlist("id")[:MAX_TOP]))
+    """The visitor's list. It lives in the browser, which sends its ids to have them shown."""
+    item_ids = read_list()
+    return render("list.html", simple.build_list_page(view(), item_ids))
 
 
 @blueprint.get("/map")
 def map_() -> str:
-    collection = site().collection
-    positions = Atlas.of(collection.store.snapshot()).positions
-    items = collection.items(request.args.get("highlight", "").split(",")[:MAX_TOP])
-    highlights = {item.id: positions[item.row].tolist() for item in items if item.row < len(positions)}
-    return render_template("map.html", highlights=highlights, count=len(collection))
+    """The map's page, with the items in `highlight` marked."""
+    item_ids = request.args.get("highlight", "").split(",")[:MAX_TOP]
+    return render("map.html", simple.MapPage(view().map_positions(item_ids)))
 
 
 @blueprint.get("/map/<int:zoom>/<int:x>/<int:y>.json")
 def map_tile(zoom: int, x: int, y: int) -> dict[str, Any]:
-    return site().collection.store.read(lambda snapshot: Atlas.of(snapshot).tile(snapshot, zoom, x, y))
+    """One tile of the map."""
+    return view().map_tile(zoom, x, y)

@@ -1,23 +1,25 @@
-"""Run the app behind gunicorn, sized to the cores that are really there."""
+"""Run the app behind gunicorn."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
-from litfass.machine import cores
 from litfass.progress import log
-from litfass.web.app import create_app
+from litfass.web.app import build_app
+from litfass.web.context import site_of
+from litfass.web.settings import Settings
 
-# Most of these only wait: for a slow client, or for their turn to search.
+# Most of these only wait: for a slow client, or for a slot to search in.
 _CONNECTION_THREADS = 64
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
+    """Gunicorn, with an app and options that come from Python."""
+
     def __init__(self, app: Flask, options: dict[str, Any]) -> None:
-        self._app, self._options = app, options
+        self._app = app
+        self._options = options
         super().__init__()
 
     def load_config(self) -> None:
@@ -28,23 +30,22 @@ class _Server(BaseApplication):  # type: ignore[misc]
         return self._app
 
 
-def run_server(store: Path | None, host: str, port: int, workers: int | None) -> None:
-    workers = workers or max(1, cores() // 2)
-    threads = os.environ.get("LITFASS_THREADS") or max(1, cores() // workers)
-    app = create_app(store=store, threads=threads)
-    collection = app.extensions["litfass"].collection
+def run_server(settings: Settings) -> None:
+    """Serve until a signal ends the process."""
+    app = build_app(settings)
+    site = site_of(app)
+    count = f"{len(site.collection):,}"
+    host = f"[{settings.host}]" if ":" in settings.host else settings.host
     options = {
-        "bind": f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
-        "workers": workers,
+        "bind": f"{host}:{settings.port}",
+        "workers": settings.workers,
         "worker_class": "gthread",
         "threads": _CONNECTION_THREADS,
         "control_socket_disable": True,
         "limit_request_line": 8190,
         "loglevel": "warning",
         "graceful_timeout": 10,
-        "when_ready": lambda arbiter: log.info(
-            "Serving %s items at %s/", f"{len(collection):,}", arbiter.LISTENERS[0]
-        ),
-        "post_worker_init": lambda _: collection.warm_up(),
+        "when_ready": lambda arbiter: log.info("Serving %s items at %s/", count, arbiter.LISTENERS[0]),
+        "post_worker_init": lambda _: site.warm_up(),
     }
     _Server(app, options).run()

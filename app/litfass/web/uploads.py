@@ -1,45 +1,144 @@
-"""How Werkzeug reads our uploads: into memory only, and quickly."""
+"""Read a request's form: into memory only, in good time, and within limits."""
 
-import io
-import secrets
-from collections.abc import Iterator
-from typing import IO, Any, cast
+import math
+from contextlib import nullcontext
+from functools import partial
+from typing import IO, Any
+from urllib.parse import parse_qsl
 
 from flask import Request
+from multipart import MultipartError, MultipartParser  # type: ignore[import-untyped]
+from werkzeug.datastructures import FileStorage, ImmutableMultiDict
+from werkzeug.exceptions import BadRequest, ClientDisconnected, RequestEntityTooLarge, RequestTimeout
 from werkzeug.formparser import FormDataParser
 
-_CHUNK_BYTES = 2**18
-_BOUNDARY = secrets.token_hex(16)
+from litfass.web.admission import LARGE_UPLOAD_BYTES
+from litfass.web.context import site
+from litfass.web.watchdog import read_deadline
+
+MAX_FIELDS = 1000
+MAX_TEXT_BYTES = 1_000_000  # Of all fields together, files and tokens aside.
+MAX_TOKEN_BYTES = 4_000_000
+TOKEN_FIELD = "carried"  # An earlier upload, which the results page sends again: see `examples`.
+
+_CHUNK_BYTES = 2**16
+
+Fields = list[tuple[str, str]]
+Files = list[tuple[str, FileStorage]]
 
 
-class _WithOwnBoundary:
-    """The same body with this process's boundary, each one at the start of a chunk.
-
-    Otherwise the parser compiles regular expressions for every request's boundary, and runs them over
-    the data before it. That takes longer than decoding a small poster.
-    """
-
-    def __init__(self, stream: IO[bytes], boundary: str) -> None:
-        self._chunks = filter(None, self._rewrite(stream, f"\n--{boundary}".encode()))
-
-    @staticmethod
-    def _rewrite(stream: IO[bytes], theirs: bytes) -> Iterator[bytes]:
-        rest, ours = b"\n", f"\n--{_BOUNDARY}".encode()
-        while chunk := stream.read(_CHUNK_BYTES):
-            first, *others = (rest + chunk).split(theirs)
-            *whole, last = [first, *(ours + other for other in others)]
-            yield from whole
-            # The end waits for the next chunk, since it may be the start of a boundary.
-            held = len(theirs) + len(ours)
-            yield last[:-held]
-            rest = last[-held:]
-        yield rest
-
-    def read(self, _: int) -> bytes:
-        return next(self._chunks, b"")
+class FormTooLarge(RequestEntityTooLarge):
+    """A form has too many fields, or too much text in them."""
 
 
-class _Parser(FormDataParser):
+class BrokenUpload(BadRequest):
+    """A body is cut off, or isn't the form that it claims to be."""
+
+    description = "the upload was cut off before its end: please send it again"
+
+
+_too_many_fields = partial(FormTooLarge, f"a form can have at most {MAX_FIELDS:,} fields and files")
+_too_much_text = partial(
+    FormTooLarge, f"a form's fields can hold at most {MAX_TEXT_BYTES / 1e6:g} MB of text"
+)
+
+
+class _Body:
+    """A body that must keep arriving. It draws on the memory budget for what has come, not for what was announced."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._connection = request.environ.get("gunicorn.socket")
+        self._timeout = site().settings.upload_timeout
+        self._budget = site().admission.upload_memory
+        self._received = 0
+        self._reserved = 0
+
+    def read(self, size: int) -> bytes:
+        """Return up to `size` bytes, and none at the end."""
+        if self._received == self._request.content_length:
+            return b""
+        chunk = self._read_in_time(size)
+        if not chunk and self._request.content_length:
+            raise BrokenUpload
+        self._received += len(chunk)
+        needed = self._received - LARGE_UPLOAD_BYTES - self._reserved
+        if needed > 0:
+            self._budget.reserve(needed)
+            self._reserved += needed
+        return chunk
+
+    def _read_in_time(self, size: int) -> bytes:
+        try:
+            with read_deadline(self._connection, self._timeout) if self._connection else nullcontext():
+                return self._request.stream.read(size)
+        except TimeoutError:
+            raise RequestTimeout("the upload stalled or was too slow: please send it again") from None
+        except ClientDisconnected:
+            raise BrokenUpload from None
+
+    def close(self) -> None:
+        """Give its share of the budget back."""
+        self._budget.release(self._reserved)
+        self._reserved = 0
+
+
+def _parse_urlencoded(body: _Body) -> Fields:
+    content = bytearray()
+    while chunk := body.read(_CHUNK_BYTES):
+        content += chunk
+        if len(content) > MAX_TEXT_BYTES:
+            raise _too_much_text()
+    try:
+        return parse_qsl(content.decode(errors="replace"), keep_blank_values=True, max_num_fields=MAX_FIELDS)
+    except ValueError:
+        raise _too_many_fields() from None
+
+
+def _parse_multipart(body: _Body, boundary: str) -> tuple[Fields, Files]:
+    """Werkzeug's parser can't bound a part's headers, and spends ten seconds on 100 MB of them."""
+    parts = MultipartParser(
+        body,
+        boundary,
+        charset="latin-1",  # For headers. It reads any bytes, so no file's name can fail its upload.
+        buffer_size=_CHUNK_BYTES,
+        part_limit=MAX_FIELDS + 1,
+        spool_limit=math.inf,
+        memory_limit=math.inf,
+    )
+    fields: Fields = []
+    files: Files = []
+    text_bytes = 0
+    for part in parts:
+        if len(fields) + len(files) == MAX_FIELDS:
+            raise _too_many_fields()
+        if part.filename is not None:
+            filename = part.filename.encode("latin-1").decode(errors="replace")
+            files.append((part.name, FileStorage(part.file, filename, part.name)))
+            continue
+        if part.name == TOKEN_FIELD:
+            if part.size > MAX_TOKEN_BYTES:
+                raise FormTooLarge(
+                    f"a picture that a page carries can have at most {MAX_TOKEN_BYTES / 1e6:g} MB"
+                )
+            # A token is ASCII. Read as UTF-8, one stray emoji would make it four times as large.
+            fields.append((part.name, part.raw.decode("latin-1")))
+        else:
+            text_bytes += part.size
+            if text_bytes > MAX_TEXT_BYTES:
+                raise _too_much_text()
+            fields.append((part.name, part.raw.decode(errors="replace")))
+        part.close()
+    return fields, files
+
+
+class _FormParser(FormDataParser):
+    """Fills `request.form` and `request.files`. Unlike Werkzeug's own, it reports a form that it can't read."""
+
+    def __init__(self, body: _Body) -> None:
+        super().__init__()
+        self._body = body
+
     def parse(
         self,
         stream: IO[bytes],
@@ -47,16 +146,28 @@ class _Parser(FormDataParser):
         content_length: int | None,
         options: dict[str, str] | None = None,
     ) -> Any:
-        source = stream
-        if mimetype == "multipart/form-data" and options and options.get("boundary"):
-            source = cast(IO[bytes], _WithOwnBoundary(stream, options["boundary"]))
-            options = {"boundary": _BOUNDARY}
-        return stream, *super().parse(source, mimetype, content_length, options)[1:]
+        fields: Fields = []
+        files: Files = []
+        if mimetype == "application/x-www-form-urlencoded":
+            fields = _parse_urlencoded(self._body)
+        elif mimetype == "multipart/form-data":
+            try:
+                fields, files = _parse_multipart(self._body, (options or {}).get("boundary", ""))
+            except MultipartError as error:
+                raise BrokenUpload(f"the upload is cut off or malformed ({error.args[0]})") from None
+        return stream, ImmutableMultiDict(fields), ImmutableMultiDict(files)
 
 
-class RequestInMemory(Request):
-    form_data_parser_class = _Parser
+class BoundedRequest(Request):
+    """A request whose form is read by this module."""
 
-    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
-        """The default would spool a large upload to a temporary file."""
-        return io.BytesIO()
+    _body: _Body | None = None
+
+    def make_form_data_parser(self) -> FormDataParser:
+        self._body = self._body or _Body(self)
+        return _FormParser(self._body)
+
+    def close(self) -> None:
+        super().close()
+        if self._body:
+            self._body.close()

@@ -1,0 +1,84 @@
+"""A request's pictures: its uploads, and earlier uploads that the results page sends again.
+
+The server keeps no upload, so the page holds each as a token: the picture at working size, and its vectors.
+"""
+
+import base64
+import json
+from typing import Annotated
+
+import numpy as np
+from flask import request
+from pydantic import Field, TypeAdapter
+from werkzeug.datastructures import FileStorage
+
+from litfass.errors import ImageError, QueryError
+from litfass.images import Picture, encode_jpeg, read_picture
+from litfass.images.picture import WORKING_SIDE
+from litfass.search import Example
+from litfass.search.query import check_picture_count
+from litfass.web.context import site
+from litfass.web.uploads import TOKEN_FIELD
+
+_TOKEN_QUALITY = 88
+_LARGEST_COMPONENT = 1e9
+
+_Side = Annotated[int, Field(gt=0, lt=2**31, strict=True)]
+_Vectors = Annotated[dict[str, str], Field(max_length=64)]
+_TOKEN_HEADER = TypeAdapter(tuple[_Side, _Side, _Vectors])
+
+
+def uploads() -> list[FileStorage]:
+    """Return the request's files, without the empty part that browsers send for an unused file input."""
+    return [upload for upload in request.files.getlist("image") if upload.filename or _content(upload)]
+
+
+def tokens() -> list[str]:
+    """Return the request's tokens."""
+    return request.form.getlist(TOKEN_FIELD)
+
+
+def read_examples() -> list[Example]:
+    """Decode the request's pictures, tokens first. Raises `ImageError` or `QueryError`."""
+    check_picture_count(len(tokens()) + len(uploads()))
+    max_pixels = site().settings.max_upload_pixels
+    earlier = [from_token(token) for token in tokens()]
+    new = [Example(read_picture(_content(upload), max_pixels)) for upload in uploads()]
+    return earlier + new
+
+
+def _content(upload: FileStorage) -> bytes:
+    upload.stream.seek(0)
+    return upload.stream.read()
+
+
+def to_token(example: Example) -> str:
+    """Write an example as text: `[width, height, vectors]|JPEG`, with the vectors and the JPEG in Base64.
+
+    The vectors are kept because those of the recompressed picture would shift the ranking between pages.
+    """
+    picture = example.picture
+    vectors = {key: _to_base64(vector.astype("<f4").tobytes()) for key, vector in example.vectors.items()}
+    header = json.dumps([picture.width, picture.height, vectors])
+    jpeg = example.encoded or encode_jpeg(picture.pixels, _TOKEN_QUALITY)
+    return f"{header}|{_to_base64(jpeg)}"
+
+
+def from_token(token: str) -> Example:
+    """Read what `to_token` wrote. Raises `QueryError` for anything else."""
+    damaged = QueryError("the picture that this page carried is damaged: upload it again")
+    header, _, content = token.rpartition("|")
+    try:
+        width, height, encoded_vectors = _TOKEN_HEADER.validate_json(header)
+        vectors = {key: np.frombuffer(base64.b64decode(text), "<f4") for key, text in encoded_vectors.items()}
+        jpeg = base64.b64decode(content)
+        pixels = read_picture(jpeg, WORKING_SIDE**2).pixels
+    except (ValueError, ImageError):
+        raise damaged from None
+    if not all((np.abs(vector) < _LARGEST_COMPONENT).all() for vector in vectors.values()):
+        raise damaged
+    return Example(Picture(pixels, width, height), dict(vectors), jpeg)
+
+
+def _to_base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

@@ -1,0 +1,79 @@
+"""What surrounds every page: the header, the menu and the footer."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from flask import request
+from flask_babel import get_locale, gettext
+
+from litfass.errors import StoreError
+from litfass.search import Capabilities
+from litfass.web.context import site, view
+from litfass.web.language import LANGUAGES
+from litfass.web.links import link, root
+
+
+@dataclass
+class MenuEntry:
+    label: str
+    url: str
+    is_current: bool
+
+
+@dataclass
+class LanguageLink:
+    code: str
+    name: str
+    url: str
+
+
+@dataclass
+class Layout:
+    name: str
+    has_logo: bool
+    language: str
+    menu: list[MenuEntry]
+    other_languages: list[LanguageLink]
+    max_upload_bytes: int
+    max_upload_mb: float
+
+
+def build_layout() -> Layout:
+    """Build the layout for the current request."""
+    settings = site().settings
+    language = str(get_locale())
+    return Layout(
+        name=settings.name,
+        has_logo=settings.logo is not None,
+        language=language,
+        menu=_menu(),
+        other_languages=[
+            LanguageLink(code, name, _in_language(code))
+            for code, name in LANGUAGES.items()
+            if code != language
+        ],
+        max_upload_bytes=settings.max_upload_bytes,
+        max_upload_mb=settings.max_upload_mb,
+    )
+
+
+def _menu() -> list[MenuEntry]:
+    try:
+        capabilities = view().capabilities
+    except StoreError:  # The page that says so needs its menu too.
+        capabilities = Capabilities()
+    labels = {"pages.start": gettext("Search"), "pages.search": gettext("Browse")}
+    if capabilities.map:
+        labels["pages.map_"] = gettext("Map")
+    if capabilities.duplicates:
+        labels["pages.duplicates"] = gettext("Duplicates")
+    current = request.endpoint if request.method == "GET" and not request.args else None
+    return [MenuEntry(label, link(endpoint), endpoint == current) for endpoint, label in labels.items()]
+
+
+def _in_language(language: str) -> str:
+    """Link to this page in another language. One that holds an upload has no address, so that leads to the start."""
+    if request.method != "GET":
+        return f"{root()}?lang={language}"
+    others = [(name, value) for name, value in request.args.items(multi=True) if name != "lang"]
+    return "?" + urlencode([*others, ("lang", language)])

@@ -1,0 +1,135 @@
+"""The results page."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from flask_babel import gettext
+
+from litfass.images import fit
+from litfass.search import Answer, Region
+from litfass.search.query import MAX_TOP
+from litfass.store import Item
+from litfass.web.context import View, site
+from litfass.web.examples import to_token
+from litfass.web.forms import to_fields
+from litfass.web.links import link
+from litfass.web.page_models.chips import Chip, build_chips
+from litfass.web.page_models.filters import FilterPanel, build_filter_panel
+from litfass.web.page_models.matches import Verdict, build_verdict
+from litfass.web.page_models.subjects import Figure, Subject, data_url, figure_of, subjects_of
+from litfass.web.page_models.tiles import Tile, result_tiles
+from litfass.web.refining import SearchState, write_detections
+from litfass.web.uploads import TOKEN_FIELD
+
+# The form has a control for each of these. All other fields travel hidden.
+_CONTROLS = ("ask", "top", "descriptor", "fold", "centre", "rerank", "sort", "year_from", "year_to", "region")
+_MOST_HIGHLIGHTS = 200
+_FURTHER_UPLOAD_SIDE = 256
+
+
+@dataclass
+class DetectionChoice:
+    label: str
+    region: Region
+    is_chosen: bool
+
+
+@dataclass
+class SubjectPanel:
+    """The first picture of the search, with its regions and objects, and the further uploads."""
+
+    key: str
+    label: str
+    figure: Figure
+    regions: list[Region]
+    can_detect: bool
+    detections: list[DetectionChoice]
+    detections_json: str
+    detected_nothing: bool
+    further_uploads: list[str]  # The `src` of each.
+
+
+@dataclass
+class SearchPage:
+    ask: str
+    searches_descriptions: bool
+    chips: list[Chip]
+    hidden_fields: list[tuple[str, str]]
+    subject: SubjectPanel | None
+    has_uploads: bool
+    filters: FilterPanel
+    verdict: Verdict | None
+    awaits_verdict: bool  # A script is to ask for it.
+    is_ranked: bool  # By distance.
+    total: int
+    tiles: list[Tile]
+    has_more: bool
+    export_count: int
+    map_url: str | None
+
+
+def build_search_page(
+    view: View, state: SearchState, answer: Answer, *, can_average: bool, deferred: bool
+) -> SearchPage:
+    """Build the results page.
+
+    Args:
+        can_average: Whether the descriptor's vectors can be centred and averaged.
+        deferred: Whether the check for copies was left to a later request.
+    """
+    query = state.query
+    capabilities = view.capabilities
+    subjects = subjects_of(view, query, state.examples)
+    is_ranked = bool(answer.results) and answer.results[0].distance is not None
+    detected = {detection.region for detection in state.detections}
+    drawn = [region for region in query.region if region not in detected]
+    highlights = ",".join(result.id for result in answer.results[:_MOST_HIGHLIGHTS])
+    return SearchPage(
+        ask=query.ask,
+        searches_descriptions=capabilities.text,
+        chips=build_chips(view, query, subjects),
+        hidden_fields=_hidden_fields(state, drawn),
+        subject=_subject_panel(state, subjects, drawn, answer) if subjects else None,
+        has_uploads=bool(state.examples),
+        filters=build_filter_panel(
+            view, query, answer, has_subjects=bool(subjects), is_ranked=is_ranked, can_average=can_average
+        ),
+        verdict=build_verdict(view, query, subjects, answer) if answer.identified else None,
+        awaits_verdict=deferred and capabilities.identify,
+        is_ranked=is_ranked,
+        total=answer.total,
+        tiles=result_tiles(answer.results, with_reasons=bool(query.ask or query.q or query.text)),
+        has_more=answer.more,
+        # A ranking has no natural end, so its download stops where the page does.
+        export_count=min(answer.total, query.top if is_ranked else MAX_TOP),
+        map_url=link("pages.map_", highlight=highlights) if capabilities.map else None,
+    )
+
+
+def _hidden_fields(state: SearchState, drawn: list[Region]) -> list[tuple[str, str]]:
+    fields = [(TOKEN_FIELD, to_token(example)) for example in state.examples]
+    fields += [(name, value) for name, value in to_fields(state.query) if name not in _CONTROLS]
+    fields += [("region", str(region)) for region in drawn]  # A detected region has a checkbox instead.
+    return fields
+
+
+def _subject_panel(
+    state: SearchState, subjects: Mapping[str, Subject], drawn: list[Region], answer: Answer
+) -> SubjectPanel:
+    key, subject = next(iter(subjects.items()))
+    return SubjectPanel(
+        key=key,
+        label=subject.title if isinstance(subject, Item) else gettext("Your picture"),
+        figure=figure_of(subject),
+        regions=[region for region in drawn if region.subject in (key, "")],
+        can_detect=site().settings.segmenter != "none" and not state.detections,
+        detections=[
+            DetectionChoice(detection.label, detection.region, detection.region in state.query.region)
+            for detection in state.detections
+        ],
+        detections_json=write_detections(state.detections),
+        detected_nothing=answer.objects == [],
+        further_uploads=[
+            data_url(fit(example.picture.pixels, _FURTHER_UPLOAD_SIDE)) for example in state.examples[1:]
+        ],
+    )

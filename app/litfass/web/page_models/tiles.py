@@ -1,0 +1,46 @@
+"""The tiles of a wall of posters."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from litfass.search import Result
+from litfass.search.answer import Reason
+from litfass.store import Item
+
+MAX_COPIES_SHOWN = 48
+
+
+@dataclass
+class Tile:
+    id: str
+    title: str
+    width: int
+    height: int
+    caption: str
+    reason: Reason | None = None
+    copies: int = 0
+    distance: float | None = None
+
+
+def item_tiles(items: Iterable[Item]) -> list[Tile]:
+    """Build a plain tile for each item."""
+    return [
+        Tile(item.id, item.title, item.width, item.height, ", ".join(field_values(item, "creator", "date")))
+        for item in items
+    ]
+
+
+def result_tiles(results: Sequence[Result], *, with_reasons: bool = False) -> list[Tile]:
+    """Build a tile for each result, with its distance and the number of copies folded into it."""
+    tiles = item_tiles(results)
+    for tile, result in zip(tiles, results, strict=True):
+        tile.copies = result.copies
+        tile.distance = result.distance
+        if with_reasons and result.why:
+            tile.reason = result.why[0]
+    return tiles
+
+
+def field_values(item: Item, *names: str) -> list[str]:
+    """Return the values of those of these fields that the item has."""
+    return [item.metadata[name] for name in names if item.metadata.get(name)]
