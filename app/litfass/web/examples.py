@@ -21,6 +21,7 @@ from litfass.web.context import site
 from litfass.web.uploads import TOKEN_FIELD
 
 _TOKEN_QUALITY = 88
+_LONGEST_HEADER = 2_000_000
 _LARGEST_COMPONENT = 1e9
 
 _Side = Annotated[int, Field(gt=0, lt=2**31, strict=True)]
@@ -66,17 +67,22 @@ def to_token(example: Example) -> str:
 
 def from_token(token: str) -> Example:
     """Read what `to_token` wrote. Raises `QueryError` for anything else."""
-    damaged = QueryError("the picture that this page carried is damaged: upload it again")
-    header, _, content = token.rpartition("|")
     try:
-        width, height, encoded_vectors = _TOKEN_HEADER.validate_json(header)
-        vectors = {key: np.frombuffer(base64.b64decode(text), "<f4") for key, text in encoded_vectors.items()}
-        jpeg = base64.b64decode(content)
-        pixels = read_picture(jpeg, WORKING_SIDE**2).pixels
+        return _parse_token(token)
     except (ValueError, ImageError):
-        raise damaged from None
+        raise QueryError("the picture that this page carried is damaged: upload it again") from None
+
+
+def _parse_token(token: str) -> Example:
+    header, _, content = token.rpartition("|")
+    if len(header) > _LONGEST_HEADER:
+        raise ValueError("the header is too long")
+    width, height, encoded_vectors = _TOKEN_HEADER.validate_json(header)
+    vectors = {key: np.frombuffer(base64.b64decode(text), "<f4") for key, text in encoded_vectors.items()}
     if not all((np.abs(vector) < _LARGEST_COMPONENT).all() for vector in vectors.values()):
-        raise damaged
+        raise ValueError("a vector isn't finite")
+    jpeg = base64.b64decode(content)
+    pixels = read_picture(jpeg, WORKING_SIDE**2).pixels
     return Example(Picture(pixels, width, height), dict(vectors), jpeg)
 
 

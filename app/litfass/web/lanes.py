@@ -1,9 +1,11 @@
 """Choose the lane that a search waits in."""
 
 import io
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from litfass.descriptors import parse_blend
+from litfass.machine import release_freed_memory
 from litfass.search import Query
 from litfass.web import examples
 from litfass.web.admission import LARGE_UPLOAD_BYTES
@@ -14,11 +16,18 @@ _MANY_ITEMS = 10  # An item costs less than a picture: it needs no decoding and 
 _SLOW_DISTANCES = ("sift-matches",)
 
 
-def search_slot(query: Query) -> AbstractContextManager[None]:
-    """Return a slot for this request's search. The body is read first: a slow client must not hold a slot."""
+@contextmanager
+def search_slot(query: Query) -> Iterator[None]:
+    """Hold a slot for this request's search. The body is read first: a slow client must not hold a slot."""
     admission = site().admission
-    lane = admission.slow if _is_slow(query) else admission.search
-    return lane.slot()
+    if not _is_slow(query):
+        with admission.search.slot():
+            yield
+        return
+    with admission.slow.slot():
+        # Each thread keeps what it has freed, so one large search after another would add up.
+        release_freed_memory()
+        yield
 
 
 def _is_slow(query: Query) -> bool:

@@ -28,7 +28,7 @@ blueprint = Blueprint("pages", __name__)
 
 
 @blueprint.get("/")
-def start() -> str:
+def start() -> bytes:
     """The start page."""
     return render("start.html", simple.build_start_page(view()))
 
@@ -55,7 +55,7 @@ def _redirect_to_address(query: Query) -> AnyResponse:
     return redirect(f"{link('pages.search')}?{urlencode(to_fields(query), safe=':,')}", 303)
 
 
-def _results_page(state: SearchState) -> str:
+def _results_page(state: SearchState) -> bytes:
     query = state.query
     can_average = view().distance(query.descriptor) in VECTOR_DISTANCES
     if not can_average:
@@ -95,13 +95,13 @@ def matches() -> Response:
         return _private(render_template("matches.html", verdict=verdict))
 
 
-def _private(page: str) -> Response:
+def _private(page: str | bytes) -> Response:
     """The page holds the visitor's picture, which no proxy may keep."""
     return Response(page, headers={"Cache-Control": "private"})
 
 
 @blueprint.get("/items/<item_id>")
-def item(item_id: str) -> str:
+def item(item_id: str) -> bytes:
     """An item's page, with similar items."""
     # An id that is too long for a query is no item's, and must give 404.
     query = Query(identify=False).model_copy(update={"item": [item_id]})
@@ -113,21 +113,21 @@ def item(item_id: str) -> str:
 
 
 @blueprint.get("/duplicates")
-def duplicates() -> str:
+def duplicates() -> bytes:
     """The groups of copies, some at a time."""
     number = max(1, request.args.get("page", 1, type=int))
     return render("duplicates.html", simple.build_duplicates_page(view(), number))
 
 
 @blueprint.route("/list", methods=["GET", "POST"])
-def visitors_list() -> str:
+def visitors_list() -> bytes:
     """The visitor's list. It lives in the browser, which sends its ids to have them shown."""
     item_ids = read_list()
     return render("list.html", simple.build_list_page(view(), item_ids))
 
 
 @blueprint.get("/map")
-def map_() -> str:
+def map_() -> bytes:
     """The map's page, with the items in `highlight` marked."""
     item_ids = request.args.get("highlight", "").split(",")[:MAX_TOP]
     return render("map.html", simple.MapPage(view().map_positions(item_ids)))

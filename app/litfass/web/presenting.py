@@ -1,6 +1,8 @@
 """Render pages. A template gets its page's model and the layout's, and only formats them."""
 
-from flask import Flask, render_template
+import io
+
+from flask import Flask, current_app
 
 from litfass.search.answer import Outline
 from litfass.web.links import link, root
@@ -13,9 +15,13 @@ def register(app: Flask) -> None:
     app.jinja_env.filters.update(points=_points)
 
 
-def render(template: str, page: object) -> str:
-    """Render a whole page from its model."""
-    return render_template(template, page=page, layout=build_layout())
+def render(template: str, page: object) -> bytes:
+    """Render a whole page from its model, as UTF-8."""
+    pieces = current_app.jinja_env.get_template(template).generate(page=page, layout=build_layout())
+    # Piece by piece: a page with many uploads would need three times its size to pass through one string.
+    html = io.BytesIO()
+    html.writelines(map(str.encode, pieces))
+    return html.getvalue()
 
 
 def _points(outline: Outline) -> str:

@@ -1,13 +1,15 @@
 """Read a request's form: into memory only, in good time, and within limits."""
 
-import math
+import io
+import traceback
+from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
 from typing import IO, Any
 from urllib.parse import parse_qsl
 
 from flask import Request
-from multipart import MultipartError, MultipartParser  # type: ignore[import-untyped]
+from multipart import MultipartError, MultipartSegment, PushMultipartParser  # type: ignore[import-untyped]
 from werkzeug.datastructures import FileStorage, ImmutableMultiDict
 from werkzeug.exceptions import BadRequest, ClientDisconnected, RequestEntityTooLarge, RequestTimeout
 from werkzeug.formparser import FormDataParser
@@ -18,7 +20,7 @@ from litfass.web.watchdog import read_deadline
 
 MAX_FIELDS = 1000
 MAX_TEXT_BYTES = 1_000_000  # Of all fields together, files and tokens aside.
-MAX_TOKEN_BYTES = 4_000_000
+MAX_TOKEN_BYTES = 40_000_000  # Of all tokens together.
 TOKEN_FIELD = "carried"  # An earlier upload, which the results page sends again: see `examples`.
 
 _CHUNK_BYTES = 2**16
@@ -43,11 +45,18 @@ _too_much_text = partial(
 )
 
 
+_too_many_tokens = partial(
+    FormTooLarge,
+    f"a page can carry at most {MAX_TOKEN_BYTES / 1e6:g} MB of earlier uploads: search with fewer",
+)
+
+
 class _Body:
     """A body that must keep arriving. It draws on the memory budget for what has come, not for what was announced."""
 
     def __init__(self, request: Request) -> None:
-        self._request = request
+        self._stream = request.stream
+        self._length = request.content_length
         self._connection = request.environ.get("gunicorn.socket")
         self._timeout = site().settings.upload_timeout
         self._budget = site().admission.upload_memory
@@ -56,10 +65,10 @@ class _Body:
 
     def read(self, size: int) -> bytes:
         """Return up to `size` bytes, and none at the end."""
-        if self._received == self._request.content_length:
+        if self._received == self._length:
             return b""
         chunk = self._read_in_time(size)
-        if not chunk and self._request.content_length:
+        if not chunk and self._length:
             raise BrokenUpload
         self._received += len(chunk)
         needed = self._received - LARGE_UPLOAD_BYTES - self._reserved
@@ -71,7 +80,7 @@ class _Body:
     def _read_in_time(self, size: int) -> bytes:
         try:
             with read_deadline(self._connection, self._timeout) if self._connection else nullcontext():
-                return self._request.stream.read(size)
+                return self._stream.read(size)
         except TimeoutError:
             raise RequestTimeout("the upload stalled or was too slow: please send it again") from None
         except ClientDisconnected:
@@ -95,40 +104,45 @@ def _parse_urlencoded(body: _Body) -> Fields:
         raise _too_many_fields() from None
 
 
+def _parts(body: _Body, boundary: str) -> Iterator[tuple[MultipartSegment, bytes]]:
+    """Yield each part's header and content.
+
+    Werkzeug's parser would do, but it can't bound a part's headers: 100 MB of them take it ten seconds.
+    """
+    # Latin-1 reads any bytes, so that no file's name can fail its upload.
+    parser = PushMultipartParser(boundary, header_charset="latin-1")
+    for event in parser.parse_blocking(body.read, _CHUNK_BYTES):
+        if isinstance(event, MultipartSegment):
+            header = event
+            content = io.BytesIO()
+        elif event is None:
+            yield header, content.getvalue()
+        else:
+            content.write(event)
+
+
 def _parse_multipart(body: _Body, boundary: str) -> tuple[Fields, Files]:
-    """Werkzeug's parser can't bound a part's headers, and spends ten seconds on 100 MB of them."""
-    parts = MultipartParser(
-        body,
-        boundary,
-        charset="latin-1",  # For headers. It reads any bytes, so no file's name can fail its upload.
-        buffer_size=_CHUNK_BYTES,
-        part_limit=MAX_FIELDS + 1,
-        spool_limit=math.inf,
-        memory_limit=math.inf,
-    )
     fields: Fields = []
     files: Files = []
     text_bytes = 0
-    for part in parts:
+    token_bytes = 0
+    for header, content in _parts(body, boundary):
         if len(fields) + len(files) == MAX_FIELDS:
             raise _too_many_fields()
-        if part.filename is not None:
-            filename = part.filename.encode("latin-1").decode(errors="replace")
-            files.append((part.name, FileStorage(part.file, filename, part.name)))
-            continue
-        if part.name == TOKEN_FIELD:
-            if part.size > MAX_TOKEN_BYTES:
-                raise FormTooLarge(
-                    f"a picture that a page carries can have at most {MAX_TOKEN_BYTES / 1e6:g} MB"
-                )
+        if header.filename is not None:
+            filename = header.filename.encode("latin-1").decode(errors="replace")
+            files.append((header.name, FileStorage(io.BytesIO(content), filename, header.name)))
+        elif header.name == TOKEN_FIELD:
+            token_bytes += len(content)
+            if token_bytes > MAX_TOKEN_BYTES:
+                raise _too_many_tokens()
             # A token is ASCII. Read as UTF-8, one stray emoji would make it four times as large.
-            fields.append((part.name, part.raw.decode("latin-1")))
+            fields.append((header.name, content.decode("latin-1")))
         else:
-            text_bytes += part.size
+            text_bytes += len(content)
             if text_bytes > MAX_TEXT_BYTES:
                 raise _too_much_text()
-            fields.append((part.name, part.raw.decode(errors="replace")))
-        part.close()
+            fields.append((header.name, content.decode(errors="replace")))
     return fields, files
 
 
@@ -154,6 +168,8 @@ class _FormParser(FormDataParser):
             try:
                 fields, files = _parse_multipart(self._body, (options or {}).get("boundary", ""))
             except MultipartError as error:
+                # The parser keeps its error, and that cycle would keep the parts in memory.
+                traceback.clear_frames(error.__traceback__)
                 raise BrokenUpload(f"the upload is cut off or malformed ({error.args[0]})") from None
         return stream, ImmutableMultiDict(fields), ImmutableMultiDict(files)
 
