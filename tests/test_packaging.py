@@ -54,12 +54,26 @@ def test_the_dockerfile_lints_and_its_commands_work(source, store, monkeypatch):
 
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("LITFASS_STORE", str(store))
+    monkeypatch.setenv("LITFASS_PORT", "tcp://127.0.0.1:80")  # As Kubernetes sets it.
     start = [source if word == "/images" else word for word in command("ENTRYPOINT") + command("CMD")]
     with serving(*start) as server:
         monkeypatch.setenv("LITFASS_PORT", str(server.port))
         assert server.client.json("/healthz")["items"] == 8
         assert subprocess.run(command("HEALTHCHECK .* CMD")).returncode == 0
     assert subprocess.run(command("HEALTHCHECK .* CMD"), capture_output=True).returncode != 0
+
+
+def test_the_image_keeps_its_caches_on_a_volume():
+    dockerfile = (ROOT / "Dockerfile").read_text()
+    volumes = json.loads(re.search(r"^VOLUME (.*)$", dockerfile, re.MULTILINE)[1])
+    for name in ("LITFASS_CACHE", "HF_HOME", "TORCH_HOME"):
+        folder = Path(re.search(rf"{name}=(\S+)", dockerfile)[1])
+        assert any(folder.is_relative_to(volume) for volume in volumes), name
+
+
+def test_the_image_gets_wsgi_py():
+    assert "COPY wsgi.py" in (ROOT / "Dockerfile").read_text()
+    assert "!wsgi.py" in (ROOT / ".dockerignore").read_text().split()
 
 
 def test_requirements_and_the_all_extra_follow_pyproject():

@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
@@ -24,8 +25,6 @@ class TextValue(ABC):
     def parse(cls, text: str) -> Self:
         """Read the written form. Raises `ValueError`, saying how to write it."""
         text = text.strip()
-        if len(text) > cls.MAX_LENGTH:
-            raise ValueError(f"write at most {cls.MAX_LENGTH:,} characters")
         if not re.match(cls.PATTERN, text):
             raise ValueError(cls.HINT)
         return cls._from_text(text)
@@ -39,15 +38,12 @@ class TextValue(ABC):
     def __get_pydantic_core_schema__(cls, _source: type, _handler: GetCoreSchemaHandler) -> CoreSchema:
         """Let a model's field accept the value or its text. Its JSON and its schema show the text."""
 
-        def validate(value: object) -> Self:
-            if isinstance(value, cls):
-                return value
-            if isinstance(value, str):
-                return cls.parse(value)
-            raise ValueError(cls.HINT)
+        def validate(value: object, as_text: Callable[[object], str]) -> Self:
+            return value if isinstance(value, cls) else cls.parse(as_text(value))
 
-        return core_schema.no_info_plain_validator_function(
+        return core_schema.no_info_wrap_validator_function(
             validate,
+            core_schema.str_schema(max_length=cls.MAX_LENGTH),
             json_schema_input_schema=core_schema.str_schema(pattern=cls.PATTERN, max_length=cls.MAX_LENGTH),
             serialization=core_schema.to_string_ser_schema(when_used="always"),
         )

@@ -1,7 +1,6 @@
 """Read a request's form: into memory only, in good time, and within limits."""
 
 import io
-import traceback
 from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
@@ -9,17 +8,17 @@ from typing import IO, Any
 from urllib.parse import parse_qsl
 
 from flask import Request
-from multipart import MultipartError, MultipartSegment, PushMultipartParser  # type: ignore[import-untyped]
 from werkzeug.datastructures import FileStorage, ImmutableMultiDict
 from werkzeug.exceptions import BadRequest, ClientDisconnected, RequestEntityTooLarge, RequestTimeout
 from werkzeug.formparser import FormDataParser
+from werkzeug.sansio.multipart import Data, Epilogue, Event, Field, File, MultipartDecoder, NeedData
 
 from litfass.web.admission import LARGE_UPLOAD_BYTES
 from litfass.web.context import site
 from litfass.web.watchdog import read_deadline
 
 MAX_FIELDS = 1000
-MAX_TEXT_BYTES = 1_000_000  # Of all fields together, files and tokens aside.
+MAX_TEXT_BYTES = 1_000_000  # Of a whole form but its files and tokens: fields, and the headers of parts.
 MAX_TOKEN_BYTES = 40_000_000  # Of all tokens together.
 TOKEN_FIELD = "carried"  # An earlier upload, which the results page sends again: see `examples`.
 
@@ -60,18 +59,18 @@ class _Body:
         self._connection = request.environ.get("gunicorn.socket")
         self._timeout = site().settings.upload_timeout
         self._budget = site().admission.upload_memory
-        self._received = 0
+        self.received = 0
         self._reserved = 0
 
     def read(self, size: int) -> bytes:
         """Return up to `size` bytes, and none at the end."""
-        if self._received == self._length:
+        if self.received == self._length:
             return b""
         chunk = self._read_in_time(size)
         if not chunk and self._length:
             raise BrokenUpload
-        self._received += len(chunk)
-        needed = self._received - LARGE_UPLOAD_BYTES - self._reserved
+        self.received += len(chunk)
+        needed = self.received - LARGE_UPLOAD_BYTES - self._reserved
         if needed > 0:
             self._budget.reserve(needed)
             self._reserved += needed
@@ -104,45 +103,53 @@ def _parse_urlencoded(body: _Body) -> Fields:
         raise _too_many_fields() from None
 
 
-def _parts(body: _Body, boundary: str) -> Iterator[tuple[MultipartSegment, bytes]]:
-    """Yield each part's header and content.
-
-    Werkzeug's parser would do, but it can't bound a part's headers: 100 MB of them take it ten seconds.
-    """
-    # Latin-1 reads any bytes, so that no file's name can fail its upload.
-    parser = PushMultipartParser(boundary, header_charset="latin-1")
-    for event in parser.parse_blocking(body.read, _CHUNK_BYTES):
-        if isinstance(event, MultipartSegment):
-            header = event
-            content = io.BytesIO()
-        elif event is None:
-            yield header, content.getvalue()
-        else:
-            content.write(event)
+def _events(body: _Body, boundary: str) -> Iterator[Event]:
+    """Yield the events of Werkzeug's decoder, with `NeedData` before each further chunk is read."""
+    if not boundary:
+        raise ValueError("its Content-Type names no boundary")
+    decoder = MultipartDecoder(boundary.encode("ascii"))
+    while not isinstance(event := decoder.next_event(), Epilogue):
+        yield event
+        if isinstance(event, NeedData):
+            decoder.receive_data(body.read(_CHUNK_BYTES) or None)
+            # Cut between its two closing dashes, the decoder would add a carriage return to the last part.
+            if decoder.buffer.endswith(b"--%b-" % decoder.boundary):
+                decoder.receive_data(body.read(1))
 
 
 def _parse_multipart(body: _Body, boundary: str) -> tuple[Fields, Files]:
+    """Collect the parts. `MultiPartParser` would too, but it bounds neither their headers nor their sum."""
+    parts: list[tuple[Field | File, io.BytesIO]] = []
+    file_bytes = 0
+    token_bytes = 0
+    for event in _events(body, boundary):
+        if isinstance(event, Field | File):
+            parts.append((event, io.BytesIO()))
+        elif isinstance(event, Data):
+            header, content = parts[-1]
+            content.write(event.data)
+            if isinstance(header, File):
+                file_bytes += len(event.data)
+            elif header.name == TOKEN_FIELD:
+                token_bytes += len(event.data)
+        if len(parts) > MAX_FIELDS:
+            raise _too_many_fields()
+        if token_bytes > MAX_TOKEN_BYTES:
+            raise _too_many_tokens()
+        if isinstance(event, NeedData) and body.received - file_bytes - token_bytes > MAX_TEXT_BYTES:
+            raise _too_much_text()
+
     fields: Fields = []
     files: Files = []
-    text_bytes = 0
-    token_bytes = 0
-    for header, content in _parts(body, boundary):
-        if len(fields) + len(files) == MAX_FIELDS:
-            raise _too_many_fields()
-        if header.filename is not None:
-            filename = header.filename.encode("latin-1").decode(errors="replace")
-            files.append((header.name, FileStorage(io.BytesIO(content), filename, header.name)))
-        elif header.name == TOKEN_FIELD:
-            token_bytes += len(content)
-            if token_bytes > MAX_TOKEN_BYTES:
-                raise _too_many_tokens()
-            # A token is ASCII. Read as UTF-8, one stray emoji would make it four times as large.
-            fields.append((header.name, content.decode("latin-1")))
+    for header, content in parts:
+        if isinstance(header, File):
+            # A buffer that starts out as bytes can be read again without a copy.
+            stream = io.BytesIO(content.getvalue())
+            files.append((header.name, FileStorage(stream, header.filename, header.name)))
         else:
-            text_bytes += len(content)
-            if text_bytes > MAX_TEXT_BYTES:
-                raise _too_much_text()
-            fields.append((header.name, content.decode(errors="replace")))
+            # A token is ASCII. Read as UTF-8, one stray emoji would make it four times as large.
+            encoding = "latin-1" if header.name == TOKEN_FIELD else "utf-8"
+            fields.append((header.name, content.getvalue().decode(encoding, "replace")))
     return fields, files
 
 
@@ -167,10 +174,8 @@ class _FormParser(FormDataParser):
         elif mimetype == "multipart/form-data":
             try:
                 fields, files = _parse_multipart(self._body, (options or {}).get("boundary", ""))
-            except MultipartError as error:
-                # The parser keeps its error, and that cycle would keep the parts in memory.
-                traceback.clear_frames(error.__traceback__)
-                raise BrokenUpload(f"the upload is cut off or malformed ({error.args[0]})") from None
+            except ValueError as error:
+                raise BrokenUpload(f"the upload is cut off or malformed ({error})") from None
         return stream, ImmutableMultiDict(fields), ImmutableMultiDict(files)
 
 
