@@ -1,45 +1,165 @@
-"""How Werkzeug reads our uploads: into memory only, and quickly."""
+"""Read a request's form: into memory only, in good time, and within limits."""
 
 import io
-import secrets
 from collections.abc import Iterator
-from typing import IO, Any, cast
+from contextlib import nullcontext
+from functools import partial
+from typing import IO, Any
+from urllib.parse import parse_qsl
 
 from flask import Request
+from werkzeug.datastructures import FileStorage, ImmutableMultiDict
+from werkzeug.exceptions import BadRequest, ClientDisconnected, RequestEntityTooLarge, RequestTimeout
 from werkzeug.formparser import FormDataParser
+from werkzeug.sansio.multipart import Data, Epilogue, Event, Field, File, MultipartDecoder, NeedData
 
-_CHUNK_BYTES = 2**18
-_BOUNDARY = secrets.token_hex(16)
+from litfass.web.admission import LARGE_UPLOAD_BYTES
+from litfass.web.context import site
+from litfass.web.watchdog import read_deadline
 
+MAX_FIELDS = 1000
+MAX_TEXT_BYTES = 1_000_000  # Of a whole form but its files and tokens: fields, and the headers of parts.
+MAX_TOKEN_BYTES = 40_000_000  # Of all tokens together.
+TOKEN_FIELD = "carried"  # An earlier upload, which the results page sends again: see `examples`.
 
-class _WithOwnBoundary:
-    """The same body with this process's boundary, each one at the start of a chunk.
+_CHUNK_BYTES = 2**16
 
-    Otherwise the parser compiles regular expressions for every request's boundary, and runs them over
-    the data before it. That takes longer than decoding a small poster.
-    """
-
-    def __init__(self, stream: IO[bytes], boundary: str) -> None:
-        self._chunks = filter(None, self._rewrite(stream, f"\n--{boundary}".encode()))
-
-    @staticmethod
-    def _rewrite(stream: IO[bytes], theirs: bytes) -> Iterator[bytes]:
-        rest, ours = b"\n", f"\n--{_BOUNDARY}".encode()
-        while chunk := stream.read(_CHUNK_BYTES):
-            first, *others = (rest + chunk).split(theirs)
-            *whole, last = [first, *(ours + other for other in others)]
-            yield from whole
-            # The end waits for the next chunk, since it may be the start of a boundary.
-            held = len(theirs) + len(ours)
-            yield last[:-held]
-            rest = last[-held:]
-        yield rest
-
-    def read(self, _: int) -> bytes:
-        return next(self._chunks, b"")
+Fields = list[tuple[str, str]]
+Files = list[tuple[str, FileStorage]]
 
 
-class _Parser(FormDataParser):
+class FormTooLarge(RequestEntityTooLarge):
+    """A form has too many fields, or too much text in them."""
+
+
+class BrokenUpload(BadRequest):
+    """A body is cut off, or isn't the form that it claims to be."""
+
+    description = "the upload was cut off before its end: please send it again"
+
+
+_too_many_fields = partial(FormTooLarge, f"a form can have at most {MAX_FIELDS:,} fields and files")
+_too_much_text = partial(
+    FormTooLarge, f"a form's fields can hold at most {MAX_TEXT_BYTES / 1e6:g} MB of text"
+)
+
+
+_too_many_tokens = partial(
+    FormTooLarge,
+    f"a page can carry at most {MAX_TOKEN_BYTES / 1e6:g} MB of earlier uploads: search with fewer",
+)
+
+
+class _Body:
+    """A body that must keep arriving. It draws on the memory budget for what has come, not for what was announced."""
+
+    def __init__(self, request: Request) -> None:
+        self._stream = request.stream
+        self._length = request.content_length
+        self._connection = request.environ.get("gunicorn.socket")
+        self._timeout = site().settings.upload_timeout
+        self._budget = site().admission.upload_memory
+        self.received = 0
+        self._reserved = 0
+
+    def read(self, size: int) -> bytes:
+        """Return up to `size` bytes, and none at the end."""
+        if self.received == self._length:
+            return b""
+        chunk = self._read_in_time(size)
+        if not chunk and self._length:
+            raise BrokenUpload
+        self.received += len(chunk)
+        needed = self.received - LARGE_UPLOAD_BYTES - self._reserved
+        if needed > 0:
+            self._budget.reserve(needed)
+            self._reserved += needed
+        return chunk
+
+    def _read_in_time(self, size: int) -> bytes:
+        try:
+            with read_deadline(self._connection, self._timeout) if self._connection else nullcontext():
+                return self._stream.read(size)
+        except TimeoutError:
+            raise RequestTimeout("the upload stalled or was too slow: please send it again") from None
+        except ClientDisconnected:
+            raise BrokenUpload from None
+
+    def close(self) -> None:
+        """Give its share of the budget back."""
+        self._budget.release(self._reserved)
+        self._reserved = 0
+
+
+def _parse_urlencoded(body: _Body) -> Fields:
+    content = bytearray()
+    while chunk := body.read(_CHUNK_BYTES):
+        content += chunk
+        if len(content) > MAX_TEXT_BYTES:
+            raise _too_much_text()
+    try:
+        return parse_qsl(content.decode(errors="replace"), keep_blank_values=True, max_num_fields=MAX_FIELDS)
+    except ValueError:
+        raise _too_many_fields() from None
+
+
+def _events(body: _Body, boundary: str) -> Iterator[Event]:
+    """Yield the events of Werkzeug's decoder, with `NeedData` before each further chunk is read."""
+    if not boundary:
+        raise ValueError("its Content-Type names no boundary")
+    decoder = MultipartDecoder(boundary.encode("ascii"))
+    while not isinstance(event := decoder.next_event(), Epilogue):
+        yield event
+        if isinstance(event, NeedData):
+            decoder.receive_data(body.read(_CHUNK_BYTES) or None)
+            # Cut between its two closing dashes, the decoder would add a carriage return to the last part.
+            if decoder.buffer.endswith(b"--%b-" % decoder.boundary):
+                decoder.receive_data(body.read(1))
+
+
+def _parse_multipart(body: _Body, boundary: str) -> tuple[Fields, Files]:
+    """Collect the parts. `MultiPartParser` would too, but it bounds neither their headers nor their sum."""
+    parts: list[tuple[Field | File, io.BytesIO]] = []
+    file_bytes = 0
+    token_bytes = 0
+    for event in _events(body, boundary):
+        if isinstance(event, Field | File):
+            parts.append((event, io.BytesIO()))
+        elif isinstance(event, Data):
+            header, content = parts[-1]
+            content.write(event.data)
+            if isinstance(header, File):
+                file_bytes += len(event.data)
+            elif header.name == TOKEN_FIELD:
+                token_bytes += len(event.data)
+        if len(parts) > MAX_FIELDS:
+            raise _too_many_fields()
+        if token_bytes > MAX_TOKEN_BYTES:
+            raise _too_many_tokens()
+        if isinstance(event, NeedData) and body.received - file_bytes - token_bytes > MAX_TEXT_BYTES:
+            raise _too_much_text()
+
+    fields: Fields = []
+    files: Files = []
+    for header, content in parts:
+        if isinstance(header, File):
+            # A buffer that starts out as bytes can be read again without a copy.
+            stream = io.BytesIO(content.getvalue())
+            files.append((header.name, FileStorage(stream, header.filename, header.name)))
+        else:
+            # A token is ASCII. Read as UTF-8, one stray emoji would make it four times as large.
+            encoding = "latin-1" if header.name == TOKEN_FIELD else "utf-8"
+            fields.append((header.name, content.getvalue().decode(encoding, "replace")))
+    return fields, files
+
+
+class _FormParser(FormDataParser):
+    """Fills `request.form` and `request.files`. Unlike Werkzeug's own, it reports a form that it can't read."""
+
+    def __init__(self, body: _Body) -> None:
+        super().__init__()
+        self._body = body
+
     def parse(
         self,
         stream: IO[bytes],
@@ -47,16 +167,28 @@ class _Parser(FormDataParser):
         content_length: int | None,
         options: dict[str, str] | None = None,
     ) -> Any:
-        source = stream
-        if mimetype == "multipart/form-data" and options and options.get("boundary"):
-            source = cast(IO[bytes], _WithOwnBoundary(stream, options["boundary"]))
-            options = {"boundary": _BOUNDARY}
-        return stream, *super().parse(source, mimetype, content_length, options)[1:]
+        fields: Fields = []
+        files: Files = []
+        if mimetype == "application/x-www-form-urlencoded":
+            fields = _parse_urlencoded(self._body)
+        elif mimetype == "multipart/form-data":
+            try:
+                fields, files = _parse_multipart(self._body, (options or {}).get("boundary", ""))
+            except ValueError as error:
+                raise BrokenUpload(f"the upload is cut off or malformed ({error})") from None
+        return stream, ImmutableMultiDict(fields), ImmutableMultiDict(files)
 
 
-class RequestInMemory(Request):
-    form_data_parser_class = _Parser
+class BoundedRequest(Request):
+    """A request whose form is read by this module."""
 
-    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
-        """The default would spool a large upload to a temporary file."""
-        return io.BytesIO()
+    _body: _Body | None = None
+
+    def make_form_data_parser(self) -> FormDataParser:
+        self._body = self._body or _Body(self)
+        return _FormParser(self._body)
+
+    def close(self) -> None:
+        super().close()
+        if self._body:
+            self._body.close()
