@@ -1,0 +1,154 @@
+"""Say what each of a sheet's columns is."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from litfass.catalogue.fields import is_withholding
+from litfass.sources.columns import (
+    FIELDS,
+    NAMESPACE,
+    assign_keys,
+    bare_name,
+    column_key,
+    continues,
+    recognised_field,
+)
+from litfass.sources.table.model import Cells, Line
+from litfass.sources.table.trial import find_file_column, sample
+
+# The key of the restriction that Omeka's "public" column implies.
+NOT_PUBLIC = "withheld (not public)"
+
+_PAGE_NAMES = ("page", "seite", "pagenumber", "pageno", "seitennummer", "seitennr")
+_NEVER_NAME_FILES = ("creator", "date", "rights", "attribution")
+_PROSE = re.compile(r"^\D*$|[^\W\d_]{2} [a-zäöü]{2}|^(signed|sign\.|signiert|bez\.)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a sheet's columns are. Each number is a column's position.
+
+    Attributes:
+        header: The headers, as typed.
+        keys: Each column's key. "file" is the key of a column that does nothing but name the files.
+        file: The column that names the files, which may also be a field.
+        identifier: The column that names them where that one is empty or missing.
+        page: The column that says which page of a file a row describes.
+        public: Omeka's column that says whether an item is public.
+        continued: Key -> further columns of that field, such as other languages or creators.
+        repeatable: The columns in which a repository has joined several values.
+    """
+
+    header: Cells
+    keys: list[str]
+    file: int | None
+    identifier: int | None
+    page: int | None
+    public: int | None
+    continued: dict[str, list[int]]
+    repeatable: list[int]
+
+    @property
+    def names_files(self) -> bool:
+        return self.file is not None or self.identifier is not None
+
+    def headers(self) -> dict[str, str]:
+        """Key -> header, of the columns that have one."""
+        headers = {key: header for key, header in zip(self.keys, self.header, strict=True) if header}
+        if self.file is not None:
+            headers["file"] = self.header[self.file]
+        if self.public is not None:
+            headers[NOT_PUBLIC] = self.header[self.public]
+        return headers
+
+
+def lay_out(
+    header: Cells,
+    lines: Sequence[Line],
+    mapping: Mapping[str, str],
+    known: Mapping[str, str],
+    names_picture: Callable[[str], bool] | None,
+) -> Layout:
+    """Lay out a sheet from its header and the lines below. The other arguments are `read_table`'s."""
+    named_file = mapping.get("file") or known.get("file")
+    file = _position(list(map(column_key, header)), column_key(named_file)) if named_file else None
+    mapping = dict(mapping)
+    known = {key: value for key, value in known.items() if key not in ("file", NOT_PUBLIC)}
+
+    keys = assign_keys(header, {key: value for key, value in mapping.items() if key != "file"}, known)
+    if _is_inscription(header, keys, lines) and "identifier" not in {*mapping, *known}:
+        others = [name if bare_name(name) != "signature" else "" for name in header]
+        other = _position(assign_keys(others, mapping, known), "identifier")
+        mapping["identifier"] = "\0" if other is None else header[other]
+    is_named = file is not None or "file" in mapping
+    if not is_named:
+        file = _position(keys, "file")
+        tried = _try_columns(header, keys, lines, names_picture) if names_picture else None
+        file = file if tried is None else tried
+    if file is not None:
+        key = keys[file]
+        # A column that is named as the file's is no longer a link, say, which might lead to the master.
+        is_also_a_field = key in FIELDS and (
+            key == "identifier" or key in mapping or key in known or not is_named
+        )
+        stays = key != "file" and (is_also_a_field or key in known or is_withholding(key))
+        mapping["file"] = "\0" if stays else header[file]
+    keys = assign_keys(header, mapping, known)
+
+    bare = list(map(bare_name, header))
+    repeatable = [position for position, name in enumerate(header) if NAMESPACE.match(column_key(name))]
+    public_names = ("oispublic", "public", "ispublic", "visibility") if repeatable else ("oispublic",)
+    return Layout(
+        header=header,
+        keys=keys,
+        file=file,
+        identifier=_position(keys, "identifier"),
+        page=_position(bare, *_PAGE_NAMES),
+        public=_position(bare, *public_names),
+        continued=_continued(header, keys),
+        repeatable=repeatable,
+    )
+
+
+def _position(names: Sequence[str], *wanted: str) -> int | None:
+    return next((position for position, name in enumerate(names) if name in wanted), None)
+
+
+def _is_inscription(header: Cells, keys: Sequence[str], lines: Sequence[Line]) -> bool:
+    """Whether "Signature" was taken for a shelf mark, but says how the works are signed."""
+    position = _position(keys, "identifier")
+    if position is None or bare_name(header[position]) != "signature":
+        return False
+    cells = [cells[position] for _, cells in sample(lines, 100) if any(cells[position : position + 1])]
+    return 2 * sum(bool(_PROSE.search(cell)) for cell in cells) > len(cells)
+
+
+def _try_columns(
+    header: Cells, keys: Sequence[str], lines: Sequence[Line], names_picture: Callable[[str], bool]
+) -> int | None:
+    recognised = [keys.index(key) for key in ("file", "identifier") if key in keys]
+    candidates = [
+        position
+        for position, key in enumerate(keys)
+        if header[position] and key not in _NEVER_NAME_FILES and not is_withholding(key)
+    ]
+    # Among equals, a column that is meant to identify something wins.
+    candidates.sort(
+        key=lambda at: (keys[at] != "identifier", recognised_field(header[at]) not in ("file", "identifier"))
+    )
+    return find_file_column(lines, recognised, candidates, names_picture)
+
+
+def _continued(header: Cells, keys: Sequence[str]) -> dict[str, list[int]]:
+    continued = {}
+    for first, key in enumerate(keys):
+        if key in FIELDS and not is_withholding(key):
+            further = [
+                position
+                for position, name in enumerate(header)
+                if keys[position] not in FIELDS and continues(name, header[first])
+            ]
+            if further:
+                continued[key] = further
+    return continued

@@ -1,0 +1,47 @@
+"""A cell -> the files that it names."""
+
+import os
+import re
+from urllib.parse import unquote
+
+from litfass.catalogue.fields import SEPARATOR
+from litfass.sources.folder import PICTURE_EXTENSIONS
+
+_EXTENSIONS = frozenset(map(os.fsdecode, PICTURE_EXTENSIONS))
+_NEEDS_A_LOOK = re.compile(rf"[|;,:\s{SEPARATOR}]").search
+_BETWEEN_NAMES = re.compile(rf"[|\r\n{SEPARATOR}]")
+_AFTER_AN_EXTENSION = re.compile(rf"(\.(?:{'|'.join(sorted(_EXTENSIONS))}))[,\s]+", re.IGNORECASE)
+_BEFORE_AN_ADDRESS = re.compile(r"[,\s](?=https?://)")
+_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://[^?#]*", re.IGNORECASE)
+
+
+def has_picture_extension(name: str) -> bool:
+    _, dot, extension = name.rpartition(".")
+    return bool(dot) and extension.lower() in _EXTENSIONS
+
+
+def names_in(cell: str) -> tuple[str, ...]:
+    """Each file that a cell names. An address loses its query and its percent-encoding."""
+    if not _NEEDS_A_LOOK(cell):
+        return (cell,)
+    parts = _BETWEEN_NAMES.split(cell)
+    if "://" in cell:
+        parts = [address for part in parts for address in _BEFORE_AN_ADDRESS.split(part)]
+    names = (_path(name.strip()) for part in parts for name in _split(part.strip()))
+    return tuple(dict.fromkeys(name for name in names if name))
+
+
+def _split(text: str) -> list[str]:
+    """Split at what can also be part of a name, as in "Wien; Graz, 1900.jpg"."""
+    if has_picture_extension(text.rstrip(",; ")):
+        text = _AFTER_AN_EXTENSION.sub(r"\1;", text.rstrip(",; ") + " ")
+    parts = [part.strip() for part in text.split(";") if part.strip()]
+    is_one_name = (
+        parts and has_picture_extension(parts[-1]) and not any(map(has_picture_extension, parts[:-1]))
+    )
+    return [text.rstrip(";")] if is_one_name else parts
+
+
+def _path(name: str) -> str:
+    address = _ADDRESS.match(name)
+    return unquote(address[0].rstrip(",")) if address else name

@@ -1,0 +1,147 @@
+"""Read a table of any format: its bytes, then its sheets, then their rows."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+
+from litfass.errors import SourceError
+from litfass.sources.columns import FIELDS, column_key, field_of
+from litfass.sources.table.decoding import check_encoding, decode
+from litfass.sources.table.delimited import read_delimited
+from litfass.sources.table.header import HEADER_WITHIN, find_header
+from litfass.sources.table.json_lines import read_json_lines
+from litfass.sources.table.layout import lay_out
+from litfass.sources.table.model import Cells, Sheet, Table
+from litfass.sources.table.rows import RowReader
+from litfass.sources.table.shape import shape_of
+from litfass.sources.table.suggestions import did_you_mean
+
+MAX_TABLE_BYTES = 2 * 10**9
+
+
+def read_table(
+    path: Path,
+    mapping: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    *,
+    known: Mapping[str, str] | None = None,
+    names_picture: Callable[[str], bool] | None = None,
+) -> Table:
+    """Read a CSV, TSV, xlsx or JSON Lines file.
+
+    Args:
+        path: The file. Its content, not its name, tells its format.
+        mapping: Field -> header, for columns that aren't recognised, such as {"file": "Scan-Nr."}.
+        encoding: The text's encoding, if it isn't UTF-8, UTF-16 with a byte order mark, or Windows-1252.
+        known: The previous import's `Table.headers`. A header that is still there keeps its key, and a mapped
+            one that has gone is no error, unless it is the file's.
+        names_picture: Says whether a name is an indexed picture's. With it, columns are tried against the
+            pictures if the recognised one is missing or finds little.
+
+    Raises:
+        SourceError: The file can't be read as a table, or an argument names something that isn't there.
+    """
+    mapping = _checked(mapping or {})
+    known = known or {}
+    if encoding:
+        check_encoding(encoding)
+    try:
+        expected = {column_key(header) for header in (*mapping.values(), *known.values())}
+        sheets, encoding = _read_sheets(path, encoding, expected)
+        headed = [(sheet, header) for sheet in sheets if (header := _take_header(sheet, expected))]
+        _check_headers(mapping, known, [name for _, header in headed for name in header])
+        table = Table(encoding=encoding)
+        for sheet, header in headed:
+            _add_sheet(table, sheet, header, mapping, known, names_picture)
+        if not table.headers:
+            raise SourceError(
+                "no header names the picture's file (file, Dateiname, ...): say which with --column file=HEADER"
+            )
+    except (OSError, SourceError) as error:
+        raise SourceError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    if len(headed) > 1:
+        _fill_missing_columns(table)
+    return table
+
+
+def _checked(mapping: Mapping[str, str]) -> dict[str, str]:
+    """The mapping with each field under its own name."""
+    for name in mapping:
+        if field_of(name) not in FIELDS:
+            raise SourceError(f"there is no field {name!r}{did_you_mean(name, FIELDS)}")
+    fields = {field_of(name): header for name, header in mapping.items()}
+    headers = [column_key(header) for field, header in fields.items() if field != "file"]
+    for header in headers:
+        if headers.count(header) > 1:
+            raise SourceError(f"the column {header!r} is named for two fields")
+    return fields
+
+
+def _check_headers(mapping: Mapping[str, str], known: Mapping[str, str], headers: Collection[str]) -> None:
+    present = {column_key(header) for header in headers if header}
+    for field, header in mapping.items():
+        has_vanished = field != "file" and column_key(header) in map(column_key, known.values())
+        if column_key(header) not in present and not has_vanished:
+            raise SourceError(f"no header row has {header!r}{did_you_mean(header, headers)}")
+
+
+def _read_sheets(path: Path, encoding: str | None, expected: Collection[str]) -> tuple[list[Sheet], str]:
+    """The file's sheets, and its encoding."""
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise SourceError(f"it is larger than {MAX_TABLE_BYTES // 10**9} GB")
+    content = path.read_bytes()
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise SourceError("it is an old or encrypted Excel file: save it as .xlsx or .csv")
+    if content.startswith(b"PK\x03\x04"):
+        from litfass.sources.table.workbook import read_workbook  # Importing openpyxl takes a while.
+
+        return read_workbook(content), ""
+    text, encoding = decode(content, encoding)
+    del content
+    if not text or text.isspace():
+        raise SourceError("it is empty")
+    if re.match(r"\s*\[\s*\{", text):
+        raise SourceError("it is a JSON array: save it as JSON Lines, with one object a line")
+    return [read_json_lines(text) if re.match(r"\s*\{", text) else read_delimited(text, expected)], encoding
+
+
+def _take_header(sheet: Sheet, expected: Collection[str]) -> Cells | None:
+    """Remove the header from a sheet's lines, with what precedes it and its repetitions, and return it."""
+    if sheet.header is not None or not sheet.lines:
+        return sheet.header
+    position, likeness = find_header([cells for _, cells in sheet.lines[:HEADER_WITHIN]], expected)
+    if likeness.score < 0:
+        return None
+    header = sheet.lines[position][1]
+    sheet.lines = [line for line in sheet.lines[position + 1 :] if line[1] != header]
+    return header
+
+
+def _add_sheet(
+    table: Table,
+    sheet: Sheet,
+    header: Cells,
+    mapping: Mapping[str, str],
+    known: Mapping[str, str],
+    names_picture: Callable[[str], bool] | None,
+) -> None:
+    """Add a sheet's columns and rows, unless none of its columns names files."""
+    shape = shape_of(sheet, header, sheet.lines)
+    header = (header + ("",) * shape.columns)[: shape.columns]
+    layout = lay_out(header, sheet.lines, mapping, known, names_picture)
+    if not layout.names_files:
+        return
+    for key, name in layout.headers().items():
+        table.headers.setdefault(key, name)
+    if sheet.is_unterminated and sheet.lines and len(last := sheet.lines[-1][1]) <= shape.columns:
+        table.open_end = layout.keys[len(last) - 1]
+    RowReader(sheet, layout, shape).read(sheet.lines, table)
+
+
+def _fill_missing_columns(table: Table) -> None:
+    """Give the rows of each sheet the columns that only other sheets have."""
+    keys = [key for key in table.headers if key != "file"]
+    for row in table.rows:
+        for key in keys:
+            if key not in row.unknown:
+                row.fields.setdefault(key, "")
