@@ -3,6 +3,22 @@
 import re
 from functools import lru_cache
 
+_MONTH_NAMES = (
+    "januar jänner january jan",
+    "februar february feb febr",
+    "märz maerz march mär mrz mar",
+    "april apr",
+    "mai may",
+    "juni june jun",
+    "juli july jul",
+    "august aug",
+    "september sep sept",
+    "oktober october okt oct",
+    "november nov",
+    "dezember december dez dec",
+)
+MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+
 _CIRCA_YEARS = 2
 _YEAR = r"(?<!\d)(1\d{3}|20\d\d)(?!\d)"
 _CIRCA = re.compile(r"\b(um|ca|circa|c|etwa|about|around|approx|vers)\b|~")

@@ -1,65 +1,57 @@
-"""Fetch politely: at a limited rate, waiting when asked to, and giving up on a server that is down."""
+"""Fetch politely: at a limited rate, and waiting when asked to."""
 
 import threading
 import time
-from collections import Counter
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import BaseHTTPResponse, Retry
 from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
 
 MAX_BYTES = 256 * 2**20
-_ATTEMPTS, _FIRST_BACKOFF_SECONDS = 4, 0.5
-_LONGEST_WAIT_SECONDS, _TIMEOUT_SECONDS, _LONGEST_DOWNLOAD_SECONDS = 900, 60, 600
-_FAILURES_IN_AN_OUTAGE = 10
-_TRANSIENT = (408, 429, 500, 502, 503, 504)
+_RETRIES = 3
+_FIRST_BACKOFF_SECONDS = 0.5
+_LONGEST_WAIT_SECONDS = 900
+_TIMEOUT_SECONDS = 60
+_LONGEST_DOWNLOAD_SECONDS = 600
+_BUSY = (408, 429, 503)
+_BROKEN = (500, 502, 504)
 
 
 class FetchError(Exception):
-    """`transient`: the server failed, rather than refused."""
-
-    def __init__(self, reason: str, *, transient: bool = False) -> None:
-        super().__init__(reason)
-        self.transient = transient
+    """An address gave nothing. The message never holds the address, which may hold a secret."""
 
 
-class Fetcher:
-    """One for all threads, so that the rate and any Retry-After hold for the whole run."""
+class ServerError(FetchError):
+    """The server failed, rather than refused. Another of its addresses may work."""
 
+
+class UnavailableError(ServerError):
+    """The server is busy or can't be reached, whatever the address."""
+
+
+class LongPauseError(UnavailableError):
+    """The server asks for a longer pause than a run should wait."""
+
+
+def host_of(url: str) -> str:
+    """An http or https address's host and port. Empty for any other address."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    return parts.netloc.rpartition("@")[2] if parts.scheme in ("http", "https") else ""
+
+
+class _RateLimit:
     def __init__(self, per_second: float) -> None:
-        self._interval, self._next_request = 1 / per_second, 0.0
-        self._lock, self._local = threading.Lock(), threading.local()
-        self._failures: Counter[str] = Counter()
+        self._interval = 1 / per_second
+        self._next_request = 0.0
+        self._lock = threading.Lock()
 
-    def get(self, url: str) -> bytes:
-        try:
-            scheme, host = urlsplit(url)[:2]
-        except ValueError:
-            scheme = host = ""
-        if scheme not in ("http", "https"):
-            raise FetchError("only http and https addresses are fetched")
-        if self._failures[host] >= _FAILURES_IN_AN_OUTAGE:
-            raise FetchError("the server kept failing, so it wasn't asked again in this run", transient=True)
-        attempt = 0
-        while True:
-            try:
-                content = self._request(url)
-            except FetchError as error:
-                attempt += 1
-                if error.transient and attempt < _ATTEMPTS and self._failures[host] < _FAILURES_IN_AN_OUTAGE:
-                    self._pause(_FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1))
-                    continue
-                self._failures[host] = self._failures[host] + 1 if error.transient else 0
-                raise
-            self._failures[host] = 0
-            return content
-
-    def _pause(self, seconds: float) -> None:
-        with self._lock:
-            self._next_request = max(self._next_request, time.monotonic() + seconds)
-
-    def _await_turn(self) -> None:
+    def await_turn(self) -> None:
         while True:
             with self._lock:
                 wait = self._next_request - time.monotonic()
@@ -68,40 +60,95 @@ class Fetcher:
                     return
             time.sleep(wait)
 
-    def _request(self, url: str) -> bytes:
-        if not hasattr(self._local, "session"):
-            self._local.session = requests.Session()
-            self._local.session.headers["User-Agent"] = "Litfass (IIIF harvester)"
-        self._await_turn()
+    def heed_retry_after(self, response: BaseHTTPResponse) -> None:
+        """Make every thread wait for as long as the server asks."""
         try:
-            with self._local.session.get(url, timeout=_TIMEOUT_SECONDS, stream=True) as response:
-                if response.status_code != 200:
-                    self._heed_retry_after(response)
-                    raise FetchError(
-                        f"the server answered {response.status_code}",
-                        transient=response.status_code in _TRANSIENT,
-                    )
-                content, deadline = bytearray(), time.monotonic() + _LONGEST_DOWNLOAD_SECONDS
-                for chunk in response.iter_content(2**16):
-                    content += chunk
-                    if len(content) > MAX_BYTES or time.monotonic() > deadline:
-                        raise FetchError(f"the answer is larger than {MAX_BYTES >> 20} MB, or doesn't end")
-                return bytes(content)
-        except (requests.TooManyRedirects, ValueError) as error:
-            raise FetchError(
-                f"the address, or where it leads, is unusable ({type(error).__name__})"
-            ) from error
-        except requests.RequestException as error:
-            raise FetchError(
-                f"the server can't be reached ({type(error).__name__})", transient=True
-            ) from error
-
-    def _heed_retry_after(self, response: requests.Response) -> None:
-        try:
-            seconds = Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+            seconds = Retry().get_retry_after(response) or 0
         except InvalidHeader:
             return
         if seconds > _LONGEST_WAIT_SECONDS:
-            self._failures[urlsplit(response.url).netloc] = _FAILURES_IN_AN_OUTAGE
-            raise FetchError(f"the server asks for a pause of {seconds / 60:.0f} minutes", transient=True)
-        self._pause(seconds)
+            raise LongPauseError(f"the server asks for a pause of over {_LONGEST_WAIT_SECONDS // 60} minutes")
+        with self._lock:
+            self._next_request = max(self._next_request, time.monotonic() + seconds)
+
+
+class _PacedRetry(Retry):
+    """Retries that keep to the rate, like first attempts."""
+
+    rate_limit: _RateLimit
+
+    def new(self, **changes: Any) -> Self:
+        retry = super().new(**changes)
+        retry.rate_limit = self.rate_limit
+        return retry
+
+    def sleep(self, response: BaseHTTPResponse | None = None) -> None:
+        if response is not None:
+            self.rate_limit.heed_retry_after(response)
+        super().sleep()
+        self.rate_limit.await_turn()
+
+
+class Fetcher:
+    """One for all threads, so that the rate and any Retry-After hold for the whole run."""
+
+    def __init__(self, per_second: float) -> None:
+        self._rate_limit = _RateLimit(per_second)
+        self._local = threading.local()
+
+    def get(self, url: str, *, retry: bool = True) -> bytes:
+        """Download an address's content. Raises `FetchError`."""
+        if not host_of(url):
+            raise FetchError("only http and https addresses are fetched")
+        session = self._session(_RETRIES if retry else 0)
+        self._rate_limit.await_turn()
+        try:
+            with session.get(url, timeout=_TIMEOUT_SECONDS, stream=True) as response:
+                self._check_status(response)
+                return _content(response)
+        # The causes are left out, since their messages quote the address.
+        except (requests.TooManyRedirects, ValueError) as error:
+            raise FetchError(
+                f"the address, or where it leads, is unusable ({type(error).__name__})"
+            ) from None
+        except requests.exceptions.ChunkedEncodingError:
+            raise ServerError("the answer broke off") from None
+        except requests.RequestException as error:
+            raise UnavailableError(f"the server can't be reached ({type(error).__name__})") from None
+
+    def _session(self, retries: int) -> requests.Session:
+        """This thread's session, set to so many retries."""
+        if not hasattr(self._local, "session"):
+            self._local.adapter = HTTPAdapter()
+            self._local.session = requests.Session()
+            self._local.session.headers["User-Agent"] = "Litfass (IIIF harvester)"
+            for scheme in ("http://", "https://"):
+                self._local.session.mount(scheme, self._local.adapter)
+        policy = _PacedRetry(
+            total=retries,
+            status_forcelist=_BUSY + _BROKEN,
+            backoff_factor=_FIRST_BACKOFF_SECONDS,
+            raise_on_status=False,
+        )
+        policy.rate_limit = self._rate_limit
+        self._local.adapter.max_retries = policy
+        session: requests.Session = self._local.session
+        return session
+
+    def _check_status(self, response: requests.Response) -> None:
+        status = response.status_code
+        if status == 200:
+            return
+        self._rate_limit.heed_retry_after(response.raw)
+        kind = UnavailableError if status in _BUSY else ServerError if status in _BROKEN else FetchError
+        raise kind(f"the server answered {status}")
+
+
+def _content(response: requests.Response) -> bytes:
+    content = bytearray()
+    deadline = time.monotonic() + _LONGEST_DOWNLOAD_SECONDS
+    for chunk in response.iter_content(2**16):
+        content += chunk
+        if len(content) > MAX_BYTES or time.monotonic() > deadline:
+            raise FetchError(f"the answer is larger than {MAX_BYTES >> 20} MB, or doesn't end")
+    return bytes(content)

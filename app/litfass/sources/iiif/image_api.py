@@ -1,71 +1,101 @@
-"""The addresses at which a canvas's image may be had near working size, best first."""
+"""What an Image API 1, 2 or 3 service offers, and how to ask it for an image near working size."""
 
-import json
-from collections.abc import Callable, Iterator
-from typing import Any
+import math
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from litfass.images.picture import SMALLEST_WORKING_SIDE, WORKING_SIDE
-from litfass.sources.iiif.fetching import FetchError
-from litfass.sources.iiif.presentation import Canvas, as_list, id_of, size_of, type_of
+from litfass.sources.iiif.framing import Adjustment, Framing
+from litfass.sources.iiif.json_ld import Node, Size, nodes_of, size_of, type_of
+
+# Version 1 was published under Stanford's address, which has "image-api" in it.
+_VERSION = re.compile(r"ImageService([123])|/image/([123])[/.]|/image-api/")
 
 
-def _scales_freely(service: dict[str, Any]) -> bool:
-    profile = str(service.get("profile"))
-    return "level1" in profile or "level2" in profile
+class ImageRequest(NamedTuple):
+    address: str
+    adjustment: Adjustment
 
 
-def _is_version_3(service: dict[str, Any]) -> bool:
-    return type_of(service) == "ImageService3" or "/image/3/" in str(service.get("@context"))
+def _self_description(service: Node) -> str:
+    return f"{type_of(service)} {service.get('@context')} {service.get('profile')}"
 
 
-def _is_image_service(service: Any) -> bool:
-    about = (
-        f"{type_of(service)} {service.get('@context')} {service.get('profile')}"
-        if isinstance(service, dict)
-        else ""
-    )
-    return "ImageService" in about or "/image" in about or "level" in about
+def is_image_service(service: Node) -> bool:
+    return any(word in _self_description(service) for word in ("ImageService", "/image", "level"))
 
 
-def _working_width(size: tuple[int, int], limits: dict[str, Any]) -> int:
-    """Never more than the image has, or than the server allows."""
-    width, height = size
-    most_wide = limits.get("maxWidth", width)
-    scale = min(
-        1,
-        WORKING_SIDE / max(size),
-        most_wide / width,
-        limits.get("maxHeight", limits.get("maxWidth", height)) / height,
-    )
-    return max(1, int(width * min(scale, (limits.get("maxArea", width * height) / (width * height)) ** 0.5)))
+@dataclass(frozen=True, slots=True)
+class ImageService:
+    address: str
+    version: int
+    scales_freely: bool  # Compliance level 1 or 2, which also cut out regions.
+    size: Size | None
+    listed_sizes: tuple[Size, ...]
+    max_width: float
+    max_height: float
+    max_area: float
 
+    @classmethod
+    def parse(cls, node: Node, address: str, known: "ImageService | None" = None) -> "ImageService":
+        """Read a manifest's `service`, or an `info.json`. `known` fills in what the latter leaves out."""
+        if found := _VERSION.search(_self_description(node)):
+            version = int(found[1] or found[2] or 1)
+        else:
+            version = known.version if known else 2
+        if level := re.search(r"level([012])", str(node.get("profile"))):
+            scales_freely = level[1] != "0"
+        else:
+            scales_freely = bool(known and known.scales_freely)
+        # Version 2 keeps the limits in its profile.
+        limits = node | next(iter(nodes_of(node.get("profile"))), {})
+        max_width = float(limits.get("maxWidth") or math.inf)
+        return cls(
+            address=address.removesuffix("/info.json").rstrip("/"),
+            version=version,
+            scales_freely=scales_freely,
+            size=size_of(node),
+            listed_sizes=tuple(sorted(filter(None, map(size_of, nodes_of(node.get("sizes")))))),
+            max_width=max_width,
+            max_height=float(limits.get("maxHeight") or max_width),
+            max_area=float(limits.get("maxArea") or math.inf),
+        )
 
-def _size_from_info(info: dict[str, Any]) -> str:
-    full, version_3 = size_of(info), _is_version_3(info)
-    if full and _scales_freely(info):
-        limits = info | next((entry for entry in as_list(info.get("profile")) if isinstance(entry, dict)), {})
-        return f"{_working_width(full, limits)},"
-    # A level 0 server has only the sizes that it lists, each under its version's canonical spelling.
-    sizes = sorted(filter(None, map(size_of, as_list(info.get("sizes")))))
-    if not sizes:
-        return "max" if version_3 else "full"
-    width, height = next((size for size in sizes if max(size) >= SMALLEST_WORKING_SIDE), sizes[-1])
-    return f"{width},{height}" if version_3 else f"{width},"
+    def scaled_request(self, full: Size, framing: Framing) -> ImageRequest:
+        """Ask a service that scales freely for the region. Rotating is optional for it, so that is left to do."""
+        box = framing.box(full)
+        size = Size(box.width, box.height)
+        region = "full" if size == full else ",".join(map(str, box))
+        remaining = Framing("full", framing.mirrored, framing.degrees)
+        return ImageRequest(self._url(region, f"{self._working_width(size)},"), Adjustment(remaining, size))
 
+    def fixed_requests(self, framing: Framing) -> list[ImageRequest]:
+        """Ask for the sizes that even a level 0 service has, best first: those listed, and the full one."""
+        # Each must be in its version's canonical spelling, since the server may be a folder of files.
+        spellings = {
+            size: f"{size.width},{size.height if self.version == 3 else ''}" for size in self.listed_sizes
+        }
+        ample = [text for size, text in spellings.items() if self._suffices(size, framing)]
+        small = [text for text in spellings.values() if text not in ample]
+        sizes = [*ample[:1], "max" if self.version == 3 else "full", *small[-1:]]
+        return [ImageRequest(self._url("full", size), Adjustment(framing, self.size)) for size in sizes]
 
-def image_addresses(canvas: Canvas, get: Callable[[str], bytes]) -> Iterator[str]:
-    """`info.json` is only fetched if the manifest says too little, or the first address is refused."""
-    assert canvas.resource is not None
-    service = next(filter(_is_image_service, as_list(canvas.resource.get("service"))), None)
-    if service:
-        base = id_of(service).removesuffix("/info.json").rstrip("/")
-        if canvas.size and _scales_freely(service):
-            yield f"{base}/full/{_working_width(canvas.size, {})},/0/default.jpg"
-        try:
-            yield f"{base}/full/{_size_from_info(json.loads(get(f'{base}/info.json')))}/0/default.jpg"
-        except FetchError as error:
-            if error.transient:
-                raise
-        except (ValueError, TypeError, AttributeError):
-            pass  # The manifest's own address may still work.
-    yield id_of(canvas.resource)
+    def _suffices(self, listed: Size, framing: Framing) -> bool:
+        full = self.size or listed
+        box = framing.box(full)
+        return max(box.width, box.height) * listed.width / full.width >= SMALLEST_WORKING_SIDE
+
+    def _working_width(self, size: Size) -> int:
+        """Never more than the image has, or than the server allows."""
+        scale = min(
+            1,
+            WORKING_SIDE / max(size),
+            self.max_width / size.width,
+            self.max_height / size.height,
+            math.sqrt(abs(self.max_area) / (size.width * size.height)),
+        )
+        return max(1, int(size.width * scale))
+
+    def _url(self, region: str, size: str) -> str:
+        return f"{self.address}/{region}/{size}/0/{'native' if self.version == 1 else 'default'}.jpg"

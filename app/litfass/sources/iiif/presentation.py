@@ -1,123 +1,124 @@
-"""What Litfass needs from IIIF Presentation documents, in both versions' spellings."""
+"""The structure of Presentation 2 and 3 documents: children, canvases, and the image on a canvas."""
 
-import warnings
-from collections.abc import Iterator
+import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
-from bs4 import BeautifulSoup, UnusualUsageWarning
+import xxhash
 
-from litfass.sources.columns import assign_keys
+from litfass.sources.iiif.framing import REGION, ROTATION, Framing
+from litfass.sources.iiif.image_api import ImageService, is_image_service
+from litfass.sources.iiif.json_ld import Node, Size, address_of, as_list, id_of, nodes_of, size_of, type_of
 
-warnings.filterwarnings("ignore", category=UnusualUsageWarning)
-
-
-@dataclass(frozen=True)
-class Canvas:
-    name: str
-    resource: dict[str, Any] | None  # The image painted on it.
-    size: tuple[int, int] | None
-    fields: dict[str, str]
+_IMAGE_REQUEST = re.compile(
+    rf"/(?P<region>{REGION})/(?P<size>[^/]+)/(?P<rotation>{ROTATION})/(?:default|native|color|gr[ae]y|bitonal)\b"
+)
 
 
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+@dataclass(frozen=True, slots=True)
+class CanvasImage:
+    """The image that is painted on a canvas."""
+
+    address: str
+    service: ImageService | None
+    stated_size: Size | None  # Of the full image, if the manifest seems to know it.
+    framing: Framing
+    address_is_framed: bool  # Whether the address itself asks the service for this framing.
+    version: int  # Changes with the image's addresses and its framing.
 
 
-def id_of(node: Any) -> str:
-    return str(node.get("id") or node.get("@id") or "") if isinstance(node, dict) else str(node or "")
-
-
-def type_of(node: Any) -> str:
-    kinds = as_list(node.get("type") or node.get("@type")) if isinstance(node, dict) else []
-    return str(kinds[0]).rpartition(":")[2] if kinds else ""
-
-
-def size_of(node: dict[str, Any]) -> tuple[int, int] | None:
-    width, height = str(node.get("width")), str(node.get("height"))
-    usable = all(side.isdecimal() and 0 < int(side) < 2**31 for side in (width, height))
-    return (int(width), int(height)) if usable else None
-
-
-def text_of(value: Any, language: str) -> str:
-    """A plain string, a version 2 list of tagged values or a version 3 language map, without HTML."""
-    by_language: dict[str, list[Any]] = {}
-    for entry in as_list(value):
-        if not isinstance(entry, dict):
-            entry = {"none": entry}
-        elif "@value" in entry:
-            entry = {entry.get("@language") or "none": entry["@value"]}
-        for tag, texts in entry.items():
-            by_language.setdefault(tag.partition("-")[0], []).extend(as_list(texts))
-    chosen = by_language.get(language) or by_language.get("none") or next(iter(by_language.values()), [])
-    texts = (str(text).encode(errors="replace").decode().strip() for text in chosen)
-    return "; ".join(filter(None, map(_without_html, texts)))
-
-
-def _without_html(text: str) -> str:
-    if "</" in text or (text.startswith("<") and text.endswith(">")):
-        text = BeautifulSoup(text, "html.parser").get_text(" ")
-    return " ".join(text.split())
-
-
-def children(collection: dict[str, Any]) -> list[Any]:
+def children(collection: Node) -> list[Any]:
     """The collections, manifests and further pages that a collection leads to."""
     keys = ("items", "members", "collections", "manifests", "first", "next")
     return [child for key in keys for child in as_list(collection.get(key))]
 
 
-def _described(node: dict[str, Any], language: str) -> dict[str, str]:
-    pairs = [pair for pair in as_list(node.get("metadata")) if isinstance(pair, dict)]
-    keys = assign_keys([text_of(pair.get("label"), language) for pair in pairs], {})
-    fields = {key: text_of(pair.get("value"), language) for key, pair in zip(keys, pairs, strict=True)}
-    statement = node.get("requiredStatement") or {}
-    own = {
-        "description": text_of(node.get("summary") or node.get("description"), language),
-        "rights": "; ".join(map(id_of, as_list(node.get("rights") or node.get("license")))),
-        "attribution": text_of(statement.get("value") or node.get("attribution"), language),
-        "link": next(map(id_of, as_list(node.get("homepage") or node.get("related"))), ""),
-    }
-    fields.setdefault("date", str(node.get("navDate") or "")[:10])
-    return {key: value for layer in (fields, own) for key, value in layer.items() if value and key != "file"}
+def canvases(manifest: Node) -> list[Node]:
+    sequences = nodes_of(manifest.get("sequences"))
+    return nodes_of(sequences[0].get("canvases") if sequences else manifest.get("items"))
 
 
-def _painted(canvas: dict[str, Any]) -> dict[str, Any] | None:
-    annotations = as_list(canvas.get("images")) + [
-        note for page in as_list(canvas.get("items")) for note in as_list(page.get("items"))
-    ]
-    bodies = [body for note in annotations for body in as_list(note.get("body") or note.get("resource"))]
-    while bodies:
-        body = bodies.pop(0)
-        if type_of(body) in ("Choice", "SpecificResource"):
-            bodies[:0] = [
-                inner
-                for key in ("default", "items", "item", "source", "full")
-                for inner in as_list(body.get(key))
-            ]
-        elif isinstance(body, dict) and type_of(body) in ("Image", ""):
-            return body
+def image_of(canvas: Node, base: str) -> CanvasImage | None:
+    """Find a canvas's image. `base` is the manifest's address."""
+    for annotation in _paintings(canvas):
+        for body in as_list(annotation.get("body") or annotation.get("resource")):
+            if nesting := _unwrapped(body):
+                return _canvas_image(canvas, annotation, nesting, base)
     return None
 
 
-def canvases(manifest: dict[str, Any], url: str, language: str) -> Iterator[Canvas]:
-    sequences = as_list(manifest.get("sequences"))
-    nodes = as_list(sequences[0].get("canvases") if sequences else manifest.get("items"))
-    shared = {
-        "link": url,
-        "title": text_of(manifest.get("label"), language),
-        **_described(manifest, language),
-    }
-    names: set[str] = set()
-    for number, node in enumerate(nodes, 1):
-        # Named by its id, so that inserting a page doesn't shift the others.
-        name = "-".join(id_of(node).split("/")[-2:]) or str(number)
-        name = name if name not in names else f"{name}-{number}"
-        names.add(name)
-        title = (
-            shared["title"]
-            if len(nodes) == 1
-            else f"{shared['title']} ({text_of(node.get('label'), language) or number})"
-        )
-        resource = _painted(node)
-        fields = {**shared, "title": title, **_described(node, language), "manifest": url}
-        yield Canvas(name, resource, size_of(resource or {}) or size_of(node), fields)
+def _paintings(canvas: Node) -> list[Node]:
+    """The annotations that paint the canvas. Those that cover only a part of it come last."""
+    annotations = nodes_of(canvas.get("images"))
+    for page in nodes_of(canvas.get("items")):
+        annotations += nodes_of(page.get("items"))
+    paintings = [
+        note for note in annotations if "painting" in str(note.get("motivation", "painting")).lower()
+    ]
+
+    def is_inset(annotation: Node) -> bool:
+        part = id_of(annotation.get("target") or annotation.get("on")).partition("#xywh=")[2]
+        return part not in ("", f"0,0,{canvas.get('width')},{canvas.get('height')}")
+
+    return sorted(paintings, key=is_inset)
+
+
+def _unwrapped(body: Any) -> list[Node]:
+    """The choices and specific resources around a body's first image, and last that image. Empty if none."""
+    if type_of(body) not in ("Choice", "SpecificResource"):
+        return [body] if isinstance(body, dict) and type_of(body) in ("Image", "") else []
+    for key in ("default", "items", "item", "source", "full"):
+        for inner in as_list(body.get(key)):
+            if isinstance(inner, str) and key in ("source", "full"):
+                inner = {"id": inner, "service": body.get("service")}
+            if nesting := _unwrapped(inner):
+                return [body, *nesting]
+    return []
+
+
+def _canvas_image(canvas: Node, annotation: Node, nesting: list[Node], base: str) -> CanvasImage:
+    resource = nesting[-1]
+    address, _, fragment = address_of(resource, base).partition("#")
+    services = [node for node in nodes_of(resource.get("service")) if is_image_service(node)]
+    service = ImageService.parse(services[0], address_of(services[0], base)) if services else None
+    request = _IMAGE_REQUEST.search(address) if service else None
+    requested = Framing.parse(request["region"], request["rotation"]) if request else Framing()
+    framing = _selected(annotation, nesting, fragment) or requested
+
+    # The resource's size is that of its address, which may be a derivative's.
+    is_derivative = (
+        request and request["size"] not in ("full", "max") and size_of(resource) != size_of(canvas)
+    )
+    stated_size = None if is_derivative or requested != Framing() else size_of(resource)
+
+    identity: list[object] = [id_of(resource), *map(id_of, as_list(resource.get("service")))]
+    if framing != Framing():
+        identity += [framing.region, framing.mirrored, framing.degrees]
+    version = xxhash.xxh3_64_intdigest(json.dumps(identity).encode()) >> 1
+
+    if request and requested not in (framing, Framing()):
+        address = ""  # It shows another part than the selector means.
+    return CanvasImage(address, service, stated_size, framing, requested != Framing(), version)
+
+
+def _selected(annotation: Node, nesting: list[Node], fragment: str) -> Framing | None:
+    """The framing that selectors, a style or the image's `#xywh=` ask for, if any."""
+    region = _fragment_region(fragment) or "full"
+    rotation = "0"
+    for node in nesting:
+        for selector in nodes_of(node.get("selector")):
+            region = str(selector.get("region") or _fragment_region(str(selector.get("value"))) or region)
+            rotation = str(selector.get("rotation") or rotation)
+        if style := node.get("styleClass") or node.get("style"):
+            rule = rf"\.{re.escape(str(style))}\s*\{{[^}}]*rotate\(\s*({ROTATION})deg"
+            if found := re.search(rule, str(annotation.get("stylesheet"))):
+                rotation = found[1]
+    framing = Framing.parse(region, rotation)
+    return None if framing == Framing() else framing
+
+
+def _fragment_region(fragment: str) -> str:
+    """A media fragment's region in the Image API's notation, or ""."""
+    region = fragment.partition("xywh=")[2].partition("&")[0]
+    return region.removeprefix("pixel:").replace("percent:", "pct:")
