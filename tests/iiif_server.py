@@ -1,9 +1,10 @@
-"""A loopback IIIF server, written from Presentation 2.1 and 3.0 and Image 2.1 and 3.0."""
+"""A loopback IIIF server, written from Presentation 2.1 and 3.0 and Image 1.1, 2.1 and 3.0."""
 
 import json
 import re
 import threading
 import time
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -17,13 +18,60 @@ LISTED = [(251, 356), (1005, 1422), (2010, 2844)]
 SERVICES = {0: (2, 2), 1: (2, 0), 2: (3, 1), 3: (3, 0), 4: (3, 2)}
 
 
+# A card's quarters: top left, top right, bottom left, bottom right.
+COLOURS = {"red": (220, 0, 0), "green": (0, 180, 0), "blue": (0, 0, 220), "yellow": (240, 220, 0)}
+
+
+@dataclass
+class Card:
+    """An image service whose picture shows by its four colours how it was cropped and turned."""
+
+    width: int = 2000
+    height: int = 3000
+    version: int = 3
+    level: int = 1
+    sizes: tuple = ()
+
+    def service(self, address):
+        if self.version == 3:
+            return {"id": address, "type": "ImageService3", "profile": f"level{self.level}"}
+        if self.version == 2:
+            return {"@id": address, "profile": f"http://iiif.io/api/image/2/level{self.level}.json"}
+        profile = f"http://library.stanford.edu/iiif/image-api/1.1/compliance.html#level{self.level}"
+        return {"@id": address, "profile": profile}
+
+    def info(self, address):
+        sizes = [{"width": width, "height": height} for width, height in self.sizes]
+        return {**self.service(address), "width": self.width, "height": self.height, "sizes": sizes}
+
+    def image(self, region, size, quality):
+        """A JPEG, or None for what this version and level don't offer."""
+        whole = "max" if self.version == 3 else "full"
+        listed = [f"{width},{height if self.version == 3 else ''}" for width, height in self.sizes]
+        if quality != ("native" if self.version == 1 else "default"):
+            return None
+        if self.level == 0 and (region != "full" or size not in (whole, *listed)):
+            return None
+        x, y, width, height = (
+            (0, 0, self.width, self.height) if region == "full" else map(int, region.split(","))
+        )
+        columns = width if size == whole else int(size.partition(",")[0])
+        if columns > width:
+            return None
+        rows = round(height * columns / width)
+        right = np.linspace(x, x + width, columns, endpoint=False) >= self.width / 2
+        lower = np.linspace(y, y + height, rows, endpoint=False) >= self.height / 2
+        return encode_jpeg(np.array([*COLOURS.values()], np.uint8)[2 * lower[:, None] + right])
+
+
 class IiifServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.base = f"http://127.0.0.1:{self.server_port}"
         self.requests, self.faults = [], {}  # (time, path), and path pattern -> [(status, headers), ...].
         self.documents = _documents(self.base)
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        self.cards = {}  # A service's path -> its Card.
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
 
 def _service(base, number):
@@ -127,7 +175,7 @@ class _Handler(BaseHTTPRequestHandler):
             ),
             None,
         )
-        content = None if fault else self._content()
+        content = b"<p>Sorry</p>" if fault else self._content()
         status, headers = fault or (404 if content is None else 200, {})
         body = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(status)
@@ -137,6 +185,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def _content(self):
+        service, _, request = self.path.rpartition("/")
+        if request == "info.json" and service in self.server.cards:
+            return self.server.cards[service].info(self.server.base + service)
+        found = re.fullmatch(r"(.+)/([^/]+)/([^/]+)/0/(\w+)\.jpg", self.path)
+        if found and found[1] in self.server.cards:
+            return self.server.cards[found[1]].image(*found.groups()[1:])
         if found := re.fullmatch(r"/plain/(5)\.jpg", self.path):
             return encode_jpeg(np.asarray(draw_poster(5).image))
         if not (

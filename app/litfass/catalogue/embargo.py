@@ -5,10 +5,10 @@ import re
 from contextlib import suppress
 from datetime import date, timedelta
 
-from litfass.catalogue.dates import MONTHS
+from litfass.catalogue.dates.words import MONTHS
 
-# Earlier "years" are numbers of another kind, such as a term of 70 years or a spreadsheet's day count.
-_EARLIEST_YEAR = 1900
+# Other "years" are numbers of another kind, such as a term or a spreadsheet's day count. 9999 means never.
+_YEARS = frozenset([*range(1900, 2300), 2999, 9999])
 # What databases and spreadsheets write for an empty date, also when a time zone has shifted it.
 _PLACEHOLDERS = {date(1900, 1, 1), date(1904, 1, 1), date(1969, 12, 31), date(1970, 1, 1)}
 _LONGEST_TEXT = 80
@@ -53,7 +53,7 @@ def first_free_day(text: str) -> date | None:
     if not readings:
         return None
     last_day = max(readings)
-    if last_day.year < _EARLIEST_YEAR or last_day in _PLACEHOLDERS:
+    if last_day.year not in _YEARS or last_day in _PLACEHOLDERS:
         return None
     return last_day if last_day == date.max else last_day + timedelta(days=1)
 

@@ -44,8 +44,10 @@ class ImageDownloader:
             if content and not content.lstrip().startswith((b"<", b"{")):
                 return Original(content, adjustment)
             errors.setdefault(address, FetchError("the server answered with no image"))
-        failures = [error for error in errors.values() if isinstance(error, ServerError)]
-        raise (failures or [FetchError("it has no address"), *errors.values()])[-1]
+        # A server's failure comes first, since it counts towards an outage.
+        reasons: list[FetchError] = [error for error in errors.values() if isinstance(error, ServerError)]
+        reasons += errors.values()
+        raise reasons[0] if reasons else FetchError("it has no address")
 
     def _requests(self, image: CanvasImage, get: Callable[[str], bytes | None]) -> Iterator[ImageRequest]:
         """The ways to ask for an image, best first. `info.json` is fetched only once it is needed."""
