@@ -8,7 +8,7 @@ from litfass.machine import disable_telemetry
 
 if TYPE_CHECKING:
     from litfass.evaluation import evaluate
-    from litfass.indexing import IndexReport, find_duplicates, index
+    from litfass.indexing import IndexReport, compact, find_duplicates, index, release, withhold
     from litfass.search import Answer, Collection, Query
 
 __all__ = [
@@ -17,14 +17,17 @@ __all__ = [
     "IndexReport",
     "LitfassError",
     "Query",
+    "compact",
     "evaluate",
     "find_duplicates",
     "index",
+    "release",
+    "withhold",
 ]
 
 _HOMES = {
     "evaluation": ("evaluate",),
-    "indexing": ("IndexReport", "find_duplicates", "index"),
+    "indexing": ("IndexReport", "compact", "find_duplicates", "index", "release", "withhold"),
     "search": ("Answer", "Collection", "Query"),
 }
 

@@ -41,16 +41,17 @@ class OptionError(SourceError):
     """An option names nothing, or contradicts another. Nothing has been changed."""
 
     @classmethod
-    def unknown(cls, what: str, name: str, real: Iterable[str], advice: str = "") -> Self:
+    def unknown(cls, what: str, name: str, real: Iterable[str], advice: str = "", *, listing: bool = True) -> Self:
         """The error for a name that doesn't exist, with the nearest that does."""
         import difflib
 
         names = list(dict.fromkeys(real))
         nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5)
+        hint = ""
         if nearest:
             hint = f": did you mean {nearest[0]!r}?"
-        else:
-            hint = f"; there {'is' if len(names) == 1 else 'are'} {', '.join(map(repr, names[:12])) or 'none'}."
+        elif listing:
+            hint = f"; known: {', '.join(map(repr, names[:12])) or 'none'}."
         return cls(f"there is no {what} {name!r}{hint} {advice}".strip())
 
 

@@ -5,6 +5,7 @@ import gc
 import math
 import os
 import platform
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -60,6 +61,25 @@ def tune_process() -> None:
         mallopt(_M_MMAP_THRESHOLD, 16 * 2**20)
         mallopt(_M_TRIM_THRESHOLD, 64 * 2**20)
         mallopt(_M_TOP_PAD, 32 * 2**20)
+
+
+def is_single_threaded() -> bool:
+    """Whether this process has no other thread, not even a native library's. Only then is a fork safe."""
+    threads = Path("/proc/self/task")
+    return threads.is_dir() and len(list(threads.iterdir())) == 1
+
+
+def die_with_parent() -> None:
+    """In a process that multiprocessing started: end at once when the parent does, even by `kill -9`."""
+    import multiprocessing
+
+    def watch() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def release_freed_memory() -> None:

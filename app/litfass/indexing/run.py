@@ -1,163 +1,150 @@
-"""One indexing run, from the walk to the removals."""
+"""One indexing run: plan, commit the plan at once, add the new files, and bring the derivations up to date."""
 
+import tempfile
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from litfass.descriptors import DEFAULT_DESCRIPTOR, PALETTE, parse_spec, uses_cuda
-from litfass.errors import DescriptorError, require
-from litfass.indexing.changes import Changes, find_changes
-from litfass.indexing.columns import (
-    add_descriptors,
-    add_keypoints,
-    columns_of,
-    drop_descriptors,
-    drop_superseded,
-)
-from litfass.indexing.copies import link_copies
-from litfass.indexing.derived import keep_pace, update_indexes
-from litfass.indexing.descriptions import TableFile, changed_tables, describe, publish
-from litfass.indexing.lettering import read_lettering
-from litfass.indexing.pipeline import add_files, catch_up
-from litfass.indexing.report import IndexReport
-from litfass.indexing.sources import Location, Walk, check_location, known_source, walk_sources
-from litfass.indexing.workers import decode_all
-from litfass.store import KEYPOINTS, FileState, StoreWriter, locate_store
-from litfass.store.catalogue import open_catalogue
+import numpy as np
 
-# Removing more than this share of a source (and more than a handful), or this many, needs consent.
-_MASS_SHARE, _HANDFUL, _MASS_COUNT = 0.25, 5, 1000
+from litfass.derivations import all_derivations
+from litfass.derivations.matrices import Matrices
+from litfass.errors import LitfassError, SourceError
+from litfass.indexing.adding import add_files
+from litfass.indexing.apply import apply_plan, remove_gone, report_tables
+from litfass.indexing.awaiting import awaited_after_failure, still_awaited
+from litfass.indexing.decisions import record_decisions
+from litfass.indexing.options import IndexOptions, Location
+from litfass.indexing.plan import Plan, make_plan
+from litfass.indexing.report import IndexReport, Standing, compare
+from litfass.store import FileState, NewFile, Page, Snapshot, locate_store, queries
+from litfass.store.decisions import update_subjects
+from litfass.store.layout import Layout
+from litfass.store.opening import format_of, no_store, require_store
+from litfass.store.runs import Run, last_run, recording_run
+from litfass.store.writer import StoreWriter
 
 
-def index(
-    source: Location | None = None,
-    *,
-    store: Location | None = None,
-    descriptors: Sequence[str] = (),
-    identify: bool | None = None,
-    ocr: bool | None = None,
-    metadata: Location | None = None,
-    columns: Mapping[str, str] | None = None,
-    encoding: str | None = None,
-    public: Sequence[str] = (),
-    private: Sequence[str] = (),
-    facets: Sequence[str] = (),
-    withhold: Sequence[str] = (),
-    release: Sequence[str] = (),
-    rate: float | None = None,
-    language: str | None = None,
-    device: str = "auto",
-    ray: str | None = None,
-    allow_mass_removal: bool = False,
-    forget_sources: Sequence[Location] = (),
-    drop: Sequence[str] = (),
-) -> IndexReport:
+def index(source: Location | None = None, **options: Any) -> IndexReport:
     """Index a folder or a IIIF address. With no `source`, bring all known sources up to date.
 
-    The keywords are the options of `litfass index`. The store remembers all up to `language`.
+    Args:
+        source: The folder or address.
+        options: The options of `litfass index`, which `IndexOptions` lists.
+
+    Raises:
+        LitfassError: If an option is wrong, nothing has been changed.
     """
-    store_path, report = locate_store(store), IndexReport()
-    specs = [parse_spec(text) for text in ([descriptors] if isinstance(descriptors, str) else descriptors)]
-    if device != "auto":
-        uses_cuda(device)
-    if ocr:
-        require("rapidocr", "ocr")
-    if source is None:
-        open_catalogue(store_path).close()
-    else:
-        check_location(source)
-    table = TableFile.read(metadata, columns or {}, encoding) if metadata else None
+    asked = IndexOptions(source, **options)
+    store = locate_store(asked.store)
+    with ExitStack() as stack:
+        if not format_of(store):
+            asked.check()
+            if source is None:
+                require_store(store)
+            if asked.dry_run:
+                store = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        writer = stack.enter_context(StoreWriter.open(store))
+        previous = last_run(store)
+        awaited = previous.awaited_table if previous else ""
+        run = Run(0, awaited_table=awaited) if asked.dry_run else stack.enter_context(recording_run(store, awaited))
+        try:
+            report = _run(writer, asked, run)
+        except OSError as error:  # The store's own failures have been named already.
+            raise SourceError(f"{error.filename or 'the run failed'}: {error.strerror or error}") from error
+        if report.refused:
+            run.result, run.message = "incomplete", " ".join(report.refused)
+        return report
 
-    with StoreWriter.open(store_path) as writer:
-        choices = {"ocr": ocr, "rate": rate, "language": language}
-        writer.remember(**{name: value for name, value in choices.items() if value is not None})
-        for location in forget_sources:
-            report.removed += writer.forget_source(known_source(writer, location))
-        tables, walk = changed_tables(writer, table), walk_sources(writer, source, report)
-        if "defaults_added" not in writer.state:
-            specs = [
-                *(specs or ([] if writer.matrices() else [parse_spec(DEFAULT_DESCRIPTOR)])),
-                parse_spec(PALETTE),
-            ]
-        add_descriptors(writer, specs)
-        writer.remember(defaults_added=True)
-        drop_descriptors(writer, drop)
-        _choose_identification(writer, False if KEYPOINTS in drop else identify)
-        known_columns = set().union(*(one.table.columns for one in tables), *walk.descriptions().values())
-        publish(
-            writer,
-            known_columns,
-            public=public,
-            private=private,
-            facets=facets,
-            withhold=withhold,
-            release=release,
-        )
 
-        known = {row: file for row, file in writer.files().items() if file.source in walk.listings}
-        changes = _record_moves(writer, known, walk, report)
-        descriptions = describe(writer, walk, tables, changes.pending, report)
-        catch_up(writer, columns_of(writer, device))
-        drop_superseded(writer)
-        if files := changes.pending:
-            filled = columns_of(writer, "cpu" if ray else device)
-            outcomes = decode_all(walk.sources, filled, files, ray)
-            keep_pace(writer, add_files(writer, filled, files, outcomes, descriptions, report))
-            writer.release_entries()
-        _remove(writer, known, changes, report, allow_mass_removal)
-        for finished in walk.sources.values():
-            finished.finish()
-        update_indexes(writer)
-        if "copies_checked" in writer.state:
-            link_copies(writer)
-        if writer.state.get("ocr"):
-            read_lettering(writer)
-        report.withheld = writer.count_withheld()
+def _run(writer: StoreWriter, options: IndexOptions, run: Run) -> IndexReport:
+    try:
+        options.check()
+        if options.source is None and not writer.state.matrices:
+            raise no_store(writer.path)
+        plan = make_plan(writer, options, run.awaited_table)
+    except (LitfassError, KeyboardInterrupt):
+        run.awaited_table = awaited_after_failure(writer, options) or run.awaited_table
+        raise
+    plan.questions += still_awaited(run, options)
+    report = IndexReport(dry_run=options.dry_run)
+    for listing in plan.walk.listings.values():
+        report.ignored += listing.other_files
+        for path, reason in listing.failures.items():
+            report.fail(path, reason)
+    writer.coming = plan.coming
+    before = writer.snapshot()
+    (_rehearse if options.dry_run else _carry_out)(writer, plan, before, options, report)
+    for source in plan.walk.sources.values():
+        source.finish()
     return report
 
 
-def _choose_identification(writer: StoreWriter, wanted: bool | None) -> None:
-    if wanted is False and any(record.name == KEYPOINTS for record in writer.matrices()):
-        raise DescriptorError(
-            f"this store has keypoints, and needs them for every item. To discard them, use --drop {KEYPOINTS}"
-        )
-    if wanted is not None:
-        writer.remember(identify=wanted)
-    if writer.state.get("identify", True):
-        add_keypoints(writer)
+def _carry_out(writer: StoreWriter, plan: Plan, before: Snapshot, options: IndexOptions, report: IndexReport) -> None:
+    # In this order, a kill at any moment leaves more hidden rather than less.
+    record_decisions(writer.path, plan.withholdings)
+    for record in plan.matrices.added:
+        if record.fingerprint in plan.matrices.models:
+            writer.put_model(record, plan.matrices.models[record.fingerprint])
+    decided = writer.snapshot()
+    with writer.change() as change:
+        origins = apply_plan(change, plan, decided, decided.decisions, options, report)
+    record_decisions(writer.path, plan.releases)
+    writer.tidy()
+
+    derivations = all_derivations(options.device)
+    Matrices(options.device).update(writer)
+    replaced = add_files(writer, plan, options, derivations, report)
+    with writer.change() as change:
+        remove_gone(change, plan, options, report)
+    for derivation in derivations:
+        derivation.update(writer)
+
+    after = writer.snapshot()
+    update_subjects(writer.path, queries.outgrown_decisions(after))
+    report_tables(writer, plan, origins, report)
+    standing = Standing.of(after.layout, after.access)
+    compare(Standing.of(before.layout, before.access), standing, partial(queries.names, after), report)
+    _count(plan, replaced, before.layout, after.layout, report)
 
 
-def _record_moves(
-    writer: StoreWriter, known: Mapping[int, FileState], walk: Walk, report: IndexReport
-) -> Changes:
-    sources, listings = writer.sources(), walk.listings
-    changes = find_changes(known, listings, lambda file: walk.sources[file.source].digest(file.path))
-    writer.relocate(changes.touched | changes.moved, changes.displaced)
-    report.unchanged += changes.unchanged + len(changes.touched)
-    report.updated += len(changes.moved)
-    report.removed += len(changes.displaced)
-
-    staying = Counter(file.source for row, file in known.items() if row not in changes.moved)
-    for source, listing in listings.items():
-        if not listing.files and not staying[source]:
-            writer.forget_source(source)  # Everything in it has moved to another source.
-        elif listing.hides(b""):
-            report.refused.append(
-                f"{sources[source]} is missing, without pictures or partly unreadable, so its {staying[source]} "
-                "items were kept. If it is gone for good, use --forget-source."
-            )
-    return changes
+def _rehearse(writer: StoreWriter, plan: Plan, before: Snapshot, options: IndexOptions, report: IndexReport) -> None:
+    """The same on the catalogue alone, in a transaction that is rolled back. No file is decoded."""
+    with writer.change(rehearse=True) as change:
+        decisions = [*before.decisions, *plan.withholdings]
+        origins = apply_plan(change, plan, before, decisions, options, report)
+        change.add_files(_undecoded(plan))
+        remove_gone(change, plan, options, report)
+        layout, access = change.outcome([*decisions, *plan.releases])
+        report_tables(writer, plan, origins, report)
+        compare(Standing.of(before.layout, before.access), Standing.of(layout, access), change.names, report)
+    replaced = [file.replaces for file in plan.changes.pending if file.replaces is not None]
+    _count(plan, replaced, before.layout, layout, report)
 
 
-def _remove(
-    writer: StoreWriter, known: Mapping[int, FileState], changes: Changes, report: IndexReport, allowed: bool
-) -> None:
-    sizes = Counter(file.source for file in known.values())
-    for source, rows in changes.gone.items():
-        if not allowed and len(rows) > min(_MASS_COUNT, max(_HANDFUL, _MASS_SHARE * sizes[source])):
-            report.refused.append(
-                f"{len(rows)} of the {sizes[source]} pictures in {writer.sources()[source]} are gone, and "
-                "their items were kept. If that is intended, run again with --allow-mass-removal."
-            )
-        else:
-            writer.retire(rows)
-            report.removed += len(rows)
+def _undecoded(plan: Plan) -> list[NewFile]:
+    files = []
+    for file in plan.changes.pending:
+        digest = plan.walk.sources[file.source].digest(file.path) or b"%d/%b" % file[:2]
+        pages = plan.known[file.replaces].pages if file.replaces is not None else 1
+        files.append(NewFile(FileState(*file[:4], digest), [Page(1, 1, (b"", b""))] * max(1, pages), file.replaces))
+    return files
+
+
+def _count(plan: Plan, replaced: Sequence[int], before: Layout, after: Layout, report: IndexReport) -> None:
+    was_current = np.zeros(after.picture_count, bool)
+    was_current[before.pictures[before.leading]] = True
+    is_current = after.row_of_picture >= 0
+    derivatives = set(before.serials[before.current & ~before.leading].tolist())
+
+    def pictures(files: Sequence[int]) -> int:
+        return sum(plan.known[first].pages or 1 for first in files if first not in derivatives)
+
+    report.added = int(np.count_nonzero(is_current & ~was_current))
+    report.removed = int(np.count_nonzero(was_current & ~is_current))
+    report.updated = pictures([*replaced, *plan.changes.moved])
+    report.unchanged = pictures([*plan.changes.unchanged, *plan.changes.touched])
+    report.derivatives = int(np.count_nonzero(after.current & ~after.leading))

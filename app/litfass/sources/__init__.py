@@ -1,26 +1,22 @@
-"""Where pictures and their descriptions come from."""
+"""Where pictures and their records come from."""
 
 import re
-from typing import Protocol
+from pathlib import Path
 
-from litfass.images import Picture
-from litfass.sources.folder import Listing
+from litfass.sources.folder import FolderSource
+from litfass.sources.source import Harvested, Listing, Original, Source, Stamp
 
-
-class Source(Protocol):
-    location: str
-
-    def walk(self) -> Listing: ...
-
-    def digest(self, path: bytes) -> bytes | None:
-        """Of the content, if that is cheap to know."""
-
-    def read(self, path: bytes) -> tuple[bytes, Picture]:
-        """The content's digest, and the picture. Raises `ImageError`."""
-
-    def finish(self) -> None:
-        """Called once everything that was listed has been indexed."""
+__all__ = ["Harvested", "Listing", "Original", "Source", "Stamp", "is_address", "open_source"]
 
 
 def is_address(location: object) -> bool:
     return bool(re.match(r"[a-z][\w+.-]+://", str(location), re.IGNORECASE))
+
+
+def open_source(location: str, scratch: Path, rate: float, language: str) -> Source:
+    """Choose the kind of source by its location. Nothing is read or fetched yet."""
+    if not is_address(location):
+        return FolderSource(location)
+    from litfass.sources.iiif import IiifSource
+
+    return IiifSource(location, scratch, rate, language)

@@ -1,61 +1,31 @@
 """Walk a folder of pictures, and say exactly which parts of it could not be seen."""
 
 import os
+import re
 import stat
 from collections import deque
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import xxhash
-
+from litfass.catalogue.names import PICTURE_EXTENSIONS
 from litfass.errors import ImageError
-from litfass.images import Picture, read_picture
+from litfass.sources.source import Listing, Original, Stamp
 
-PICTURE_EXTENSIONS = frozenset(
-    b"jpg jpeg jpe jfif mpo png apng tif tiff ptif ptiff btf tf8 svs jp2 j2k j2c jpc jpf jpx "
-    b"webp avif heic heif hif gif bmp".split()
-)
-# Recycle bins, snapshots and thumbnail caches of macOS, Windows and NAS boxes hold stale copies.
-_LITTER_FOLDERS = frozenset(
-    [
-        b"__MACOSX",
-        b"@eaDir",
-        b"@Recycle",
-        b"#recycle",
-        b"#snapshot",
-        b"$RECYCLE.BIN",
-        b"lost+found",
-        b"System Volume Information",
-    ]
+_EXTENSIONS = frozenset(extension.encode() for extension in PICTURE_EXTENSIONS)
+# Recycle bins, snapshots and the caches of NAS boxes and photo programs hold stale copies.
+_LITTER_FOLDER = re.compile(
+    rb"\..*|[@#~$](eadir|recycle(\.bin)?|(recently-)?snapshots?|sharesnap|syno\w+|__thumb|transcode|gmt-.+)"
+    rb"|__macosx|recycler|lost\+found|system volume information|network trash folder|temporary items|dfsrprivate"
+    rb"|captureone|.+\.(lrdata|cocatalog)",
+    re.DOTALL,
 )
 _LITTER_FILES = frozenset([b"thumbs.db", b"desktop.ini", b".ds_store"])
 
 
-@dataclass
-class Listing:
-    """Paths are relative bytes, since a file name need not be valid text."""
-
-    files: dict[bytes, tuple[int, int]] = field(default_factory=dict)  # path -> (size, mtime_ns)
-    failures: dict[bytes, str] = field(default_factory=dict)
-    unseen: set[bytes] = field(default_factory=set)  # What lay here before may well still exist.
-    descriptions: dict[bytes, dict[str, str]] = field(default_factory=dict)
-    other_files: int = 0
-
-    def hides(self, path: bytes) -> bool:
-        while path not in self.unseen:
-            if not path:
-                return False
-            path = path.rpartition(b"/")[0]
-        return True
-
-    def fail(self, path: bytes, reason: str) -> None:
-        self.failures[path] = reason
-        self.unseen.add(path)
-
-
 def list_folder(folder: str) -> Listing:
     """Links are followed, but a folder is listed once, under its real name if it has one in here."""
-    root, listing = os.fsencode(folder), Listing()
+    root = os.fsencode(folder)
+    listing = Listing()
     seen = set()
     pending = deque([b""])
     while pending:
@@ -82,7 +52,7 @@ def _note_entry(listing: Listing, entry: os.DirEntry[bytes], path: bytes) -> boo
     name = entry.name.lower()
     if name.startswith(b"._") or name in _LITTER_FILES:
         return False
-    is_picture = name.rpartition(b".")[2] in PICTURE_EXTENSIONS
+    is_picture = name.rpartition(b".")[2] in _EXTENSIONS
     try:
         status = entry.stat()
     except OSError as error:
@@ -92,9 +62,9 @@ def _note_entry(listing: Listing, entry: os.DirEntry[bytes], path: bytes) -> boo
             listing.fail(path, f"{what}: {error.strerror}")
         return False
     if stat.S_ISDIR(status.st_mode):
-        return not name.startswith(b".") and entry.name not in _LITTER_FOLDERS
+        return not _LITTER_FOLDER.fullmatch(name)
     if is_picture and stat.S_ISREG(status.st_mode):
-        listing.files[path] = (status.st_size, status.st_mtime_ns)
+        listing.files[path] = Stamp(status.st_size, status.st_mtime_ns)
     else:
         listing.other_files += 1
     return False
@@ -109,33 +79,29 @@ def join(folder: str, path: bytes) -> Path:
     return Path(folder, os.fsdecode(path))
 
 
-def _file_digest(path: Path) -> bytes:
-    digest = xxhash.xxh3_128()
-    try:
-        with path.open("rb", buffering=0) as file:
-            while chunk := file.read(2**18):
-                digest.update(chunk)
-    except OSError as error:
-        raise ImageError(f"the file can't be read: {error.strerror}") from error
-    return digest.digest()
-
-
 @dataclass
 class FolderSource:
     location: str
+    version_identifies_content = False
 
     def walk(self) -> Listing:
         return list_folder(self.location)
 
     def digest(self, path: bytes) -> bytes | None:
         try:
-            return _file_digest(join(self.location, path))
+            return self.open(path).digest()
         except ImageError:
             return None  # Reading it will report the cause.
 
-    def read(self, path: bytes) -> tuple[bytes, Picture]:
-        file = join(self.location, path)
-        return _file_digest(file), read_picture(file)
+    def open(self, path: bytes) -> Original:
+        return Original(join(self.location, path))
+
+    def reopen(self, path: bytes, stamp: Stamp) -> Original | None:
+        try:
+            status = join(self.location, path).stat()
+        except OSError:
+            return None
+        return self.open(path) if (status.st_size, status.st_mtime_ns) == stamp else None
 
     def finish(self) -> None:
         """A walk leaves nothing behind."""

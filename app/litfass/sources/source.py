@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+import xxhash
+
 from litfass.catalogue.fields import Fields
-from litfass.images import Picture
+from litfass.errors import ImageError
+from litfass.images import Picture, read_pages, read_picture
 
 
 class Stamp(NamedTuple):
@@ -30,6 +33,25 @@ class Original:
 
     content: Path | bytes
     adjust: Callable[[Picture], Picture] | None = None  # Applied after decoding. It must be picklable.
+
+    def digest(self) -> bytes:
+        """Hash the content. Raises `ImageError`."""
+        if isinstance(self.content, bytes):
+            return xxhash.xxh3_128_digest(self.content)
+        digest = xxhash.xxh3_128()
+        try:
+            with self.content.open("rb", buffering=0) as file:
+                while chunk := file.read(2**18):
+                    digest.update(chunk)
+        except OSError as error:
+            raise ImageError(f"the file can't be read: {error.strerror}") from error
+        return digest.digest()
+
+    def pages(self) -> list[Picture]:
+        """Decode it. Raises `ImageError`."""
+        if self.adjust:
+            return [self.adjust(read_picture(self.content))]
+        return read_pages(self.content)
 
 
 @dataclass

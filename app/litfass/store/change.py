@@ -18,7 +18,7 @@ from litfass.store.files import FileState, NewFile, read_files
 from litfass.store.items import Items
 from litfass.store.layout import Layout, read_layout
 from litfass.store.linking import insert_links, relink, replace_corrected
-from litfass.store.names import ComingFiles, records_seeking
+from litfass.store.names import ComingFiles, keys_of, records_seeking
 from litfass.store.records import Entry
 from litfass.store.state import Configuration, IndexPart, MatrixRecord, SourceRecord, State
 
@@ -32,10 +32,15 @@ class Change:
         self.coming = coming
         self.db = db
         self._configuration = before.configuration
+        self._written_before = db.total_changes
         self._rows = before.rows
         self._serials = before.serials
         self._changed_records: set[int] = set()
         self._spoken: set[int] = set()  # Origins that have said something new.
+
+    @property
+    def has_written(self) -> bool:
+        return self.db.total_changes != self._written_before
 
     def configure(self, configuration: Configuration) -> None:
         old, self._configuration = self._configuration, configuration
@@ -75,6 +80,12 @@ class Change:
             self._rows += len(file.pages)
         if files:
             state.write_value(self.db, "rows", self._rows)
+
+    def give_up_coming(self) -> None:
+        """Match again the records that were waiting for files which didn't come after all."""
+        for _, path in self.coming.files:
+            self.items.keys.update(key for key, _ in keys_of(path, self.items.group, retired=False))
+        self.coming.files.clear()
 
     def import_records(self, origin: Origin, entries: Iterable[Entry], *, is_whole: bool, is_news: bool = True) -> int:
         """Store what an origin says now, and return its number. Only news can lift an earlier restriction."""
@@ -118,7 +129,7 @@ class Change:
     def hold(self, levels: Mapping[int, Level]) -> None:
         """Keep these pictures at these levels, in place of those that were held so far."""
         self.db.execute("DELETE FROM restrictions WHERE cause = ?", (HELD,))
-        insert_restrictions(self.db, ((picture, Restriction(level, HELD)) for picture, level in levels.items()))
+        insert_restrictions(self.db, ((picture, Restriction(level, HELD, spreads=False)) for picture, level in levels.items()))
 
     def add_matrix(self, record: MatrixRecord) -> None:
         state.write_matrix(self.db, record)
@@ -148,6 +159,9 @@ class Change:
         self.derive()
         group = self._configuration.policy.group
         return read_layout(self.db), access.read_access(self.db, decisions, group, access.today())
+
+    def names(self, pictures: Sequence[int]) -> dict[int, tuple[str, str]]:
+        return access.read_names(self.db, pictures)
 
     def derive(self) -> None:
         """Bring the links and the cards in line with all that has changed."""

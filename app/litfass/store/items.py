@@ -61,6 +61,12 @@ class Items:
             if is_renamed:
                 self._name(serial)
 
+    def mark_canvases_changed(self, serials: Iterable[int]) -> None:
+        """Have the next harvest fetch these items again, if they are canvases."""
+        self._db.executemany(
+            "UPDATE items SET version = -1 WHERE serial = ? AND size = 0 AND version != -1", ((one,) for one in serials)
+        )
+
     def retire(self, first: int) -> None:
         self._retire(self._pages_of(first))
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import filelock
 
 from litfass.errors import StoreError
-from litfass.store.database import Database, connect, named_failures, transaction, writing_files
-from litfass.store.decisions import create_decisions
+from litfass.store.database import Database, connect, is_sound, named_failures, transaction, writing_files
+from litfass.store.decisions import DECISIONS_FILE, create_decisions
 from litfass.store.previews import create_previews
 from litfass.store.schema import CATALOGUE_FILE, FORMAT_VERSION, LOCK_FILE, create_tables
 
@@ -77,6 +77,15 @@ def require_store(store: Path) -> None:
             )
         with writer_lock(store, _MIGRATION_WAIT_SECONDS):
             make_current(store)
+
+
+def unsound_databases(store: Path) -> list[str]:
+    """Which of the two files that can't be rebuilt are damaged."""
+    file = store / CATALOGUE_FILE
+    if file.exists() and not is_sound(file):
+        return ["the catalogue"]
+    require_store(store)
+    return [] if is_sound(store / DECISIONS_FILE) else [DECISIONS_FILE]
 
 
 def open_catalogue(store: Path) -> Database:

@@ -11,7 +11,7 @@ import xxhash
 
 from litfass.errors import StoreError
 from litfass.images import Picture, encode_jpeg, fit
-from litfass.store.database import Database, connect, named_failures, transaction, writing_files
+from litfass.store.database import Database, connect, is_sound, named_failures, transaction, writing_files
 from litfass.store.matrix import sync
 
 PREVIEWS_FILE = "previews.sqlite"
@@ -64,6 +64,9 @@ class Previews:
         if not found:
             raise StoreError("an item's preview is missing: run `litfass verify`")
         return bytes(found[0][0])
+
+    def is_sound(self) -> bool:
+        return is_sound(self.file)
 
     def intact(self, serial: int) -> Rendered | None:
         """Both previews, if they can be read and are as they were written."""

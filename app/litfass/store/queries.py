@@ -125,14 +125,18 @@ def pictures_named(snapshot: Snapshot, name: str) -> set[int]:
         found = found or {link.picture for link in matching.links if link.fit >= Fit.ABOVE}
         if not found and any(link.fit == Fit.AMBIGUOUS for link in matching.links):
             raise OptionError(f"{matching.problem}: name one of them")
-        if not found:
-            # Comparing the name with every other would take a minute in a large store.
-            near = db.execute(
-                "SELECT * FROM (SELECT shelf_mark FROM cards WHERE shelf_mark >= ?1 ORDER BY 1 LIMIT 500) UNION ALL "
-                "SELECT * FROM (SELECT shelf_mark FROM cards WHERE shelf_mark < ?1 ORDER BY 1 DESC LIMIT 500) UNION ALL "
-                "SELECT * FROM (SELECT id FROM items WHERE id >= substr(?1, 1, 4) ORDER BY 1 LIMIT 500)",
-                (name.casefold(),),
-            )
-            error = OptionError.unknown("item or shelf mark", name, [one for (one,) in near])
-            raise NotFoundError(str(error).partition(";")[0])
+    if not found:
+        raise OptionError.unknown("item or shelf mark", name, names_near(snapshot, name), listing=False)
     return {picture for picture in found if picture < snapshot.state.serials}
+
+
+def names_near(snapshot: Snapshot, name: str) -> list[str]:
+    """Shelf marks and ids that sort near a name. Comparing it with all would take a minute in a large store."""
+    sides = [
+        f"SELECT * FROM (SELECT {key} FROM {table} WHERE {key} {comparison} ?1 ORDER BY 1 {order} LIMIT 500)"
+        for table, key in (("cards", "shelf_mark"), ("items", "id"))
+        for comparison, order in ((">=", "ASC"), ("<", "DESC"))
+    ]
+    with snapshot.database() as db:
+        text = printable(name.casefold().encode(errors="surrogateescape"))
+        return [one for (one,) in db.execute(" UNION ALL ".join(sides), (text,))]

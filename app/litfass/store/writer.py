@@ -6,11 +6,13 @@ from contextlib import closing, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 
+from litfass.catalogue.decisions import in_force
 from litfass.catalogue.records import Origin, Statement
 from litfass.store import matrix, records, state
 from litfass.store.change import Change
 from litfass.store.checksums import write_folder_checksum
 from litfass.store.database import Database, connect, named_failures, transaction, writing_files
+from litfass.store.decisions import load_decisions
 from litfass.store.files import FileState, NewFile, read_files
 from litfass.store.likeness import look_alike
 from litfass.store.matrix import Matrix
@@ -61,7 +63,6 @@ class StoreWriter:
     @contextmanager
     def change(self, *, rehearse: bool = False) -> Iterator[Change]:
         """One commit, which readers see whole or not at all. A rehearsal is rolled back instead."""
-        written = self._db.total_changes
         with transaction(self._db, self._file, "BEGIN IMMEDIATE") as db:
             change = Change(db, self.state, self.coming, partial(look_alike, self.previews))
             change.items.outdated = self.outdated
@@ -70,7 +71,7 @@ class StoreWriter:
                 db.rollback()
                 return
             change.derive()
-            if db.total_changes != written:
+            if change.has_written:
                 state.write_commit(db, change.generation)
             after = state.read_state(db)
         self.state = after
@@ -105,13 +106,21 @@ class StoreWriter:
         """A test of whether a cell names a picture that the store has, or is about to get."""
         return StoredNames(self._db, self.state.configuration.policy.group, coming).names_picture
 
-    def sought_by_restrictions(self, paths: Sequence[bytes]) -> set[bytes]:
-        """Those of these paths that a restricting record may mean."""
-        group = self.state.configuration.policy.group
+    def has_restrictions(self) -> bool:
+        """Whether any record or decision restricts, even a picture that is still to come."""
         with self._reading() as db:
-            if not db.execute("SELECT 1 FROM records WHERE restricts LIMIT 1").fetchall():
-                return set()
-            return {path for path in paths if restricted_keys(db, (key for key, _ in keys_of(path, group, retired=False)))}
+            by_record = db.execute("SELECT 1 FROM records WHERE restricts LIMIT 1").fetchall()
+        return bool(by_record) or any(decision.level for decision in in_force(load_decisions(self.path)))
+
+    def sought_by_restrictions(self, paths: Sequence[bytes]) -> set[bytes]:
+        """Those of these paths that a restricting record or decision may mean."""
+        if not self.has_restrictions():
+            return set()
+        group = self.state.configuration.policy.group
+        decided = {f"/{place}" for decision in load_decisions(self.path) for place in decision.subject.places}
+        keys = ((path, {key for key, _ in keys_of(path, group, retired=False)}) for path in paths)
+        with self._reading() as db:
+            return {path for path, own in keys if own & decided or restricted_keys(db, own)}
 
     def append(self, files: Sequence[NewFile], vectors: Mapping[str, Matrix], *, unchecked: bool = False) -> None:
         """Add files, and rows to the matrices with these fingerprints. Without files, matrices catch up."""
@@ -135,6 +144,12 @@ class StoreWriter:
         if rows:
             with writing_files(self.path):
                 matrix.replace_with_copy(self.path / record.file)
+        self.tidy()
+
+    def drop_matrices(self, dropped: Iterable[MatrixRecord]) -> None:
+        with self.change() as change:
+            for record in dropped:
+                change.drop_matrix(record)
         self.tidy()
 
     def put_model(self, record: MatrixRecord, model: Path) -> None:
