@@ -1,5 +1,7 @@
 """The commands for comparing and training methods."""
 
+import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +22,9 @@ from litfass.cli.common import (
 
 if TYPE_CHECKING:
     from litfass.evaluation import Evaluation
+    from litfass.training import Tuning
+
+_REPORT_SUFFIXES = (".html", ".csv", ".json")
 
 
 @click.command()
@@ -28,15 +33,24 @@ def descriptors(as_json: bool) -> None:
     """List the descriptors, with their parameters, sources and licences."""
     from litfass.descriptors import METHODS
 
-    rows = [method.to_json() for method in METHODS.values()]
     if as_json:
-        print_json({"descriptors": rows})
+        print_json({"descriptors": [method.to_json() for method in METHODS.values()]})
         return
-    for row in rows:
-        row["parameters"] = ",".join(
-            f"{key}={value}" for key, value in row["parameters"].items() if key != "distance"
+    rows = []
+    for method in METHODS.values():
+        parameters = ",".join(f"{key}={value}" for key, value in method.defaults.items() if key != "distance")
+        rows.append(
+            (
+                method.name,
+                method.aspect,
+                method.length,
+                method.distance,
+                method.source,
+                method.licence,
+                parameters,
+            )
         )
-    print_table([key.title() for key in rows[0]], [list(row.values()) for row in rows])
+    print_table(("Name", "Aspect", "Length", "Distance", "Source", "Licence", "Parameters"), rows)
     click.echo("\nChange parameters with NAME:KEY=VALUE,KEY=VALUE. Any timm model works as timm/MODEL.")
 
 
@@ -91,6 +105,7 @@ def evaluate(
     /,
     dataset: Path,
     names: tuple[str, ...],
+    sweep: dict[str, str],
     report: Path | None,
     as_json: bool,
     **options: Any,
@@ -99,66 +114,79 @@ def evaluate(
 
     DATASET is a folder of class folders, a folder of pictures named CLASS_NAME.jpg, or a COCO annotation file.
     """
-    import json
-
-    from litfass import evaluation
+    import litfass.evaluation
     from litfass.descriptors import DEFAULT_DESCRIPTOR
-    from litfass.evaluation.report import html_report
-    from litfass.search.export import to_csv
 
-    if report and (report.suffix.lower() not in (".html", ".csv", ".json") or not report.parent.is_dir()):
+    if report and (report.suffix.lower() not in _REPORT_SUFFIXES or not report.parent.is_dir()):
         raise click.BadParameter(
             "name an .html, .csv or .json file in a folder that exists", param_hint="--report"
         )
-    options["sweep"] = {key: values.split(",") for key, values in options["sweep"].items()}
-    done = evaluation.evaluate(dataset, [*names, *ctx.args] or [DEFAULT_DESCRIPTOR], **options)
+    # The extra arguments are further names after one --descriptor.
+    all_names = [*names, *ctx.args] or [DEFAULT_DESCRIPTOR]
+    swept_values = {key: values.split(",") for key, values in sweep.items()}
+    evaluation = litfass.evaluation.evaluate(dataset, all_names, sweep=swept_values, **options)
     if report:
-        formats = {
-            ".html": lambda: html_report(done),
-            ".csv": lambda: to_csv([done.summary(outcome) for outcome in done.results]),
-            ".json": lambda: json.dumps(done.to_json(), indent=2),
-        }
-        write_output(report, formats[report.suffix.lower()]())
+        write_output(report, _report_content(evaluation, report.suffix.lower()))
     if as_json:
-        print_json(done.to_json())
+        print_json(evaluation.to_json())
     else:
-        _print_evaluation(done)
+        _print_evaluation(evaluation)
 
 
-def _print_evaluation(done: "Evaluation") -> None:
-    click.echo(
-        plain(
-            f"{done.dataset.name}: {len(done.dataset.files):,} pictures, {len(done.queries):,} queries, {done.protocol} protocol"
-        )
-        + "\n"
-    )
-    counts = done.results[0].scores.precisions
-    rows = [
-        (
-            outcome.label,
-            outcome.length,
-            *(f"{value:.3f}" for value in (outcome.map, *outcome.scores.precisions.values())),
-            f"{outcome.ms_per_image:.1f}",
-        )
-        for outcome in done.results
-    ]
-    print_table(("Method", "Length", "mAP", *(f"P@{count}" for count in counts), "ms/image"), rows)
-    if any(outcome.segmenter for outcome in done.results):
+def _report_content(evaluation: "Evaluation", suffix: str) -> str:
+    from litfass.evaluation.report import html_report
+    from litfass.search.export import to_csv
+
+    if suffix == ".html":
+        return html_report(evaluation)
+    if suffix == ".csv":
+        return to_csv([result.summary() for result in evaluation.results])
+    return json.dumps(evaluation.to_json(), indent=2)
+
+
+def _print_evaluation(evaluation: "Evaluation") -> None:
+    dataset = evaluation.dataset
+    sizes = f"{len(dataset.files):,} pictures, {len(evaluation.queries):,} queries"
+    click.echo(f"{plain(dataset.name)}: {sizes}, {evaluation.protocol} protocol\n")
+    _print_results(evaluation)
+    if evaluation.is_segmented:
         click.echo()
-        curves = [
-            (outcome.label, *(f"{value:.3f}" for value in outcome.scores.curve)) for outcome in done.results
-        ]
-        print_table(("Precision at recall", *(f"{step / 10:.1f}" for step in range(11))), curves)
-    if done.sign_tests:
+        _print_curves(evaluation)
+    if evaluation.sign_tests:
         click.echo()
-        tests = [(*list(test.values())[:-1], f"{test['p']:.3g}") for test in done.sign_tests]
-        print_table(("Sign test", "Against", "Wins", "Losses", "Ties", "p"), tests)
-    if done.queries_without_objects:
-        click.echo(
-            f"\nIn {done.queries_without_objects} queries no object was found, so the whole picture was used."
-        )
-    for reason in done.dataset.skipped + done.skipped:
+        _print_sign_tests(evaluation)
+    if count := evaluation.queries_without_objects:
+        click.echo(f"\nIn {count} queries no object was found, so the whole picture was used.")
+    for reason in evaluation.skipped:
         click.echo(plain(f"Skipped {reason}"), err=True)
+
+
+def _print_results(evaluation: "Evaluation") -> None:
+    precision_names = [f"P@{count}" for count in evaluation.results[0].scores.precisions]
+    rows = []
+    for result in evaluation.results:
+        scores = [f"{value:.3f}" for value in (result.map, *result.scores.precisions.values())]
+        rows.append((result.label, result.length, *scores, f"{result.ms_per_image:.1f}"))
+    print_table(("Method", "Length", "mAP", *precision_names, "ms/image"), rows)
+
+
+def _print_curves(evaluation: "Evaluation") -> None:
+    from litfass.evaluation.metrics import RECALL_LEVELS
+
+    rows = [
+        (result.label, *(f"{value:.3f}" for value in result.scores.curve)) for result in evaluation.results
+    ]
+    print_table(("Precision at recall", *(f"{level:.1f}" for level in RECALL_LEVELS)), rows)
+
+
+def _print_sign_tests(evaluation: "Evaluation") -> None:
+    rows = []
+    for comparison in evaluation.sign_tests:
+        test = comparison.test
+        rows.append(
+            (comparison.method, comparison.against, test.wins, test.losses, test.ties, f"{test.p:.3g}")
+        )
+    print_table(("Sign test", "Against", "Wins", "Losses", "Ties", "p"), rows)
 
 
 @click.command()
@@ -204,20 +232,20 @@ def finetune(dataset: Path | None, as_json: bool, **options: Any) -> None:
 
     tuning = training.finetune(dataset, **options)
     if as_json:
-        print_json(vars(tuning))
-        return
-    click.echo(
-        f"mAP on {tuning.pictures['test']:,} held-out pictures: {tuning.map_before:.3f} before, {tuning.map_after:.3f} after."
-    )
-    if tuning.pictures["left_out"]:
-        click.echo(
-            f"{tuning.pictures['left_out']:,} pictures were left out, because their classes are too small."
-        )
+        print_json(asdict(tuning))
+    else:
+        _print_tuning(tuning)
+
+
+def _print_tuning(tuning: "Tuning") -> None:
+    pictures = tuning.pictures
+    change = f"{tuning.map_before:.3f} before, {tuning.map_after:.3f} after"
+    click.echo(f"mAP on {pictures.test:,} held-out pictures: {change}.")
+    if pictures.left_out:
+        click.echo(f"{pictures.left_out:,} pictures were left out, because their classes are too small.")
     if tuning.improved:
         click.echo(f"Use it with: litfass index --descriptor {tuning.checkpoint}")
     else:
-        click.secho(
-            f"It got {'worse' if tuning.map_after < tuning.map_before else 'no better'}: keep {tuning.descriptor}.",
-            fg="yellow",
-        )
+        verdict = "worse" if tuning.map_after < tuning.map_before else "no better"
+        click.secho(f"It got {verdict}: keep {tuning.descriptor}.", fg="yellow")
     click.echo(f"The plots are in {tuning.report}.")

@@ -1,26 +1,23 @@
-"""One evaluation, from the dataset to the outcomes."""
+"""One evaluation, from the dataset to the results."""
 
 import os
 from collections.abc import Mapping, Sequence
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from litfass.descriptors import DEFAULT_DESCRIPTOR, PreparedDescriptor, Spec, prepare_descriptor, uses_cuda
+from litfass.descriptors import DEFAULT_DESCRIPTOR, PreparedDescriptor, prepare_descriptor
 from litfass.errors import DescriptorError, QueryError
-from litfass.evaluation.contenders import Contender, expand
-from litfass.evaluation.datasets import Dataset, load_dataset
-from litfass.evaluation.features import Features, describer_for, features_of
-from litfass.evaluation.outcome import Evaluation, Outcome
+from litfass.evaluation.blends import Blend, Sweep, expand
+from litfass.evaluation.datasets import load_dataset
+from litfass.evaluation.features import Features, features_of
+from litfass.evaluation.objects import ANNOTATIONS, QueryObjects, describe_objects
 from litfass.evaluation.protocols import Protocol
-from litfass.images import read_picture
-from litfass.machine import in_parallel
+from litfass.evaluation.results import Evaluation, MethodResult
 from litfass.nearest import VECTOR_DISTANCES, Space, Term, as_stored
 from litfass.progress import progress_bar
-from litfass.segmentation import cut_out, load_detector
 
 
 def evaluate(
@@ -28,7 +25,7 @@ def evaluate(
     descriptors: Sequence[str] = (DEFAULT_DESCRIPTOR,),
     *,
     distances: Sequence[str] = (),
-    sweep: Mapping[str, Sequence[object]] | None = None,
+    sweep: Sweep | None = None,
     centre: bool = False,
     rerank: bool = False,
     protocol: str = "standard",
@@ -38,75 +35,117 @@ def evaluate(
     seed: int = 0,
     device: str = "auto",
 ) -> Evaluation:
-    """Score each descriptor with each distance (by default its own), on a folder or a COCO file."""
+    """Measure how well each descriptor retrieves the pictures of a query's class.
+
+    Args:
+        dataset: A folder of class folders, a folder of pictures named CLASS_NAME.jpg, or a COCO file.
+        descriptors: Descriptors (`lbp:points=8`), blends (`lbp@1+ccv@2`), or the presets
+            `kostelecka` and `huang`.
+        distances: Score each descriptor with each of these, instead of its default one.
+            A descriptor with a special distance keeps that.
+        sweep: Parameters with the values to try, such as `{"points": [8, 16]}`, in every combination.
+        centre: Subtract the dataset's mean from every vector, where the distance is cosine, L1 or L2.
+        rerank: Expand each query with its nearest neighbours, where the distance is one of those.
+        protocol: With `standard`, every picture asks, and is left out of its own ranking. With `thesis`,
+            a fifth of each class asks (on COCO, 200 pictures), and ranks itself too.
+        segmenter: Also query by the objects that `annotations`, `detr` or `mask-rcnn` finds.
+        at: Each K to report the precision of the first K results for, besides 10.
+        queries: Ask with a random sample of at most this many.
+        seed: For the choice of queries.
+        device: Where networks run: `auto`, `cpu` or `cuda`.
+
+    Returns:
+        A result for each descriptor and distance, and with a segmenter a second one.
+    """
     pictures = load_dataset(Path(dataset))
-    if segmenter == "annotations" and pictures.annotations is None:
+    if segmenter == ANNOTATIONS and pictures.annotations is None:
         raise QueryError("the annotations segmenter needs a COCO annotation file as the dataset")
-    contenders = expand([descriptors] if isinstance(descriptors, str) else descriptors, sweep or {})
-    contenders, recipes, skipped = _prepare(contenders)
-    features = dict(zip(recipes, features_of(pictures.files, list(recipes.values()), device), strict=True))
-    pictures = pictures.without(next(iter(features.values())).failures)
+    if isinstance(descriptors, str):
+        descriptors = [descriptors]
+    plan = _prepare(expand(descriptors, sweep or {}))
+    methods = [(blend, chosen) for blend in plan.blends for chosen in blend.distance_choices(distances)]
+
+    features = features_of(pictures.files, list(plan.descriptors.values()), device)
+    pictures = pictures.without(features[0].failures)
     rules = Protocol.named(protocol, pictures, seed, queries)
-    evaluation = Evaluation(pictures, protocol, rules.queries, skipped=skipped)
-    objects = _describe_objects(pictures, rules, segmenter, recipes, device) if segmenter else {}
+    objects = None
     if segmenter:
-        evaluation.queries_without_objects = len(rules.queries) - len(next(iter(objects.values())))
+        objects = describe_objects(pictures, rules.queries, segmenter, plan.descriptors, device)
 
-    runs = [
-        (contender, chosen)
-        for contender in contenders
-        for chosen in dict.fromkeys(
-            tuple(_distance(spec, asked) for spec, _ in contender.parts) for asked in distances or [""]
-        )
-    ]
-    with progress_bar("Ranking", len(runs), "methods") as bar:
-        for contender, chosen in runs:
-            plain = not set(chosen) <= set(VECTOR_DISTANCES)
-            keys = [repr(spec) for spec, _ in contender.parts]
-            spaces = [
-                _space(features[key], distance, centre and not plain)
-                for key, distance in zip(keys, chosen, strict=True)
-            ]
-            for used in [None, segmenter] if segmenter else [None]:
-                terms = partial(_terms, contender, spaces, [objects[key] if used else {} for key in keys])
-                outcome = Outcome(
-                    contender.name,
-                    "+".join(chosen),
-                    centre and not plain,
-                    rerank and not plain,
-                    used and used.partition(":")[0],
-                    sum(recipes[key].length for key in keys),
-                    sum(features[key].ms_per_image for key in keys),
-                    rules.score(terms, rerank and not plain, sorted({10, *at})),
-                )
-                evaluation.results.append(outcome)
+    features_by_key = dict(zip(plan.descriptors, features, strict=True))
+    scorer = _Scorer(rules, features_by_key, objects, centre, rerank, at=sorted({10, *at}))
+    results = []
+    with progress_bar("Ranking", len(methods), "methods") as bar:
+        for blend, chosen in methods:
+            results += scorer.results(blend, chosen)
             bar.update()
-    return evaluation
-
-
-def _prepare(
-    contenders: Sequence[Contender],
-) -> tuple[list[Contender], dict[str, PreparedDescriptor], list[str]]:
-    recipes: dict[str, PreparedDescriptor] = {}
-    runnable, skipped = [], []
-    for contender in contenders:
-        try:
-            recipes |= {repr(spec): prepare_descriptor(spec) for spec, _ in contender.parts}
-            runnable.append(contender)
-        except DescriptorError as error:
-            if not contender.optional:
-                raise
-            skipped.append(f"{contender.name}: {error}")
-    if not runnable:
-        raise DescriptorError("name at least one descriptor")
-    return runnable, recipes, skipped
-
-
-def _distance(spec: Spec, asked: str) -> str:
-    """A descriptor with a distance of its own keeps it."""
-    return (
-        spec.changed({"distance": asked}).distance if asked and not spec.has_own_distance else spec.distance
+    return Evaluation(
+        dataset=pictures,
+        protocol=protocol,
+        queries=rules.queries,
+        results=results,
+        skipped=pictures.skipped + plan.skipped,
+        queries_without_objects=objects.queries_without_objects if objects else 0,
     )
+
+
+class _Plan(NamedTuple):
+    blends: list[Blend]
+    descriptors: dict[str, PreparedDescriptor]  # Every part of those blends, by its key.
+    skipped: list[str]
+
+
+def _prepare(blends: Sequence[Blend]) -> _Plan:
+    """Prepare the blends' descriptors. An optional blend that fails is skipped, with the reason."""
+    plan = _Plan([], {}, [])
+    for blend in blends:
+        try:
+            plan.descriptors.update({part.key: prepare_descriptor(part.spec) for part in blend.parts})
+        except DescriptorError as error:
+            if not blend.optional:
+                raise
+            plan.skipped.append(f"{blend.name}: {error}")
+        else:
+            plan.blends.append(blend)
+    if not plan.blends:
+        raise DescriptorError("name at least one descriptor")
+    return plan
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    """Scores methods, with the vectors and the options that they all share."""
+
+    protocol: Protocol
+    features: Mapping[str, Features]
+    objects: QueryObjects | None
+    centre: bool
+    rerank: bool
+    at: Sequence[int]
+
+    def results(self, blend: Blend, distances: Sequence[str]) -> list[MethodResult]:
+        """Score a blend with one distance a part: by whole pictures, and by objects if there are any."""
+        can_average = set(distances) <= set(VECTOR_DISTANCES)
+        centre = self.centre and can_average
+        rerank = self.rerank and can_average
+        features = [self.features[part.key] for part in blend.parts]
+        spaces = [_space(own, distance, centre) for own, distance in zip(features, distances, strict=True)]
+
+        def result(objects: QueryObjects | None) -> MethodResult:
+            scores = self.protocol.score(lambda query: _terms(blend, spaces, objects, query), rerank, self.at)
+            return MethodResult(
+                descriptor=blend.name,
+                distance="+".join(distances),
+                centre=centre,
+                rerank=rerank,
+                segmenter=objects.segmenter if objects else None,
+                length=sum(own.vectors.shape[1] for own in features),
+                ms_per_image=sum(own.ms_per_image for own in features),
+                scores=scores,
+            )
+
+        whole = result(None)
+        return [whole, result(self.objects)] if self.objects else [whole]
 
 
 def _space(features: Features, distance: str, centre: bool) -> Space:
@@ -114,38 +153,11 @@ def _space(features: Features, distance: str, centre: bool) -> Space:
     return Space(matrix, distance, np.ones(len(matrix), bool), centre=centre)
 
 
-def _terms(
-    contender: Contender, spaces: Sequence[Space], objects: Sequence[Mapping[int, NDArray[Any]]], query: int
-) -> list[Term]:
-    """A query with no objects is used whole."""
-    return [
-        Term(
-            space,
-            space.place(as_stored(own[query], space.distance) if query in own else space.matrix[[query]]),
-            weight=weight,
-        )
-        for space, own, (_, weight) in zip(spaces, objects, contender.parts, strict=True)
-    ]
-
-
-def _describe_objects(
-    pictures: Dataset, rules: Protocol, segmenter: str, recipes: Mapping[str, PreparedDescriptor], device: str
-) -> dict[str, dict[int, NDArray[Any]]]:
-    """For each descriptor and query, one vector an object. The collection is not segmented."""
-    detect = (
-        None
-        if segmenter == "annotations"
-        else load_detector(segmenter, "cuda" if uses_cuda(device) else "cpu")
-    )
-    describers = {key: describer_for(recipe, device) for key, recipe in recipes.items()}
-    vectors: dict[str, dict[int, NDArray[Any]]] = {key: {} for key in recipes}
-    with progress_bar("Segmenting", len(rules.queries)) as bar:
-        for query in rules.queries.tolist():
-            pixels = read_picture(pictures.files[query]).pixels
-            found = detect(pixels) if detect else pictures.annotated_objects(pictures.files[query], pixels)
-            pieces = [cut_out(pixels, one.mask) for one in found]
-            for key, describer in describers.items() if pieces else ():
-                prepared = in_parallel(lambda piece, prepare=describer.prepare: prepare(*piece), pieces)  # type: ignore[misc]
-                vectors[key][query] = describer.finish(list(prepared))
-            bar.update()
-    return vectors
+def _terms(blend: Blend, spaces: Sequence[Space], objects: QueryObjects | None, query: int) -> list[Term]:
+    """Build a query from the vectors of its objects, or from its own if it has none."""
+    terms = []
+    for part, space in zip(blend.parts, spaces, strict=True):
+        found = objects.vectors[part.key].get(query) if objects else None
+        stored = space.matrix[[query]] if found is None else as_stored(found, space.distance)
+        terms.append(Term(space, space.place(stored), weight=part.weight))
+    return terms
