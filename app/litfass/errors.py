@@ -1,9 +1,10 @@
 """The errors that a user can act on. Each has a stable `code`, which the HTTP API reports."""
 
 import importlib.util
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
+from typing import Self
 
 
 class LitfassError(Exception):
@@ -34,6 +35,23 @@ class DescriptorError(LitfassError):
 
 class SourceError(LitfassError):
     code = "bad_source"
+
+
+class OptionError(SourceError):
+    """An option names nothing, or contradicts another. Nothing has been changed."""
+
+    @classmethod
+    def unknown(cls, what: str, name: str, real: Iterable[str], advice: str = "") -> Self:
+        """The error for a name that doesn't exist, with the nearest that does."""
+        import difflib
+
+        names = list(dict.fromkeys(real))
+        nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5)
+        if nearest:
+            hint = f": did you mean {nearest[0]!r}?"
+        else:
+            hint = f"; there {'is' if len(names) == 1 else 'are'} {', '.join(map(repr, names[:12])) or 'none'}."
+        return cls(f"there is no {what} {name!r}{hint} {advice}".strip())
 
 
 class StoreError(LitfassError):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,16 +33,18 @@ _NAMES = {
         withhelduntil restricteduntil closeduntil""",
 }
 FIELDS = tuple(_NAMES)
+# Fields that may go on in further columns, as "Creator 2" does.
+REPEATABLE = ("creator", "file")
 # Dublin Core's terms that are dates only with their namespace: a bare "created" is usually the record's.
 _TERMS = {"created": "datecreated", "issued": "dateissued"}
 
 NAMESPACE = re.compile(r"^(dc|dcterms|dct|dublin ?core|schema|mods) ?[:._] ?")
 _LANGUAGE = re.compile(
-    r"( ?(\[([a-z]{2,3}([-_]\w+)?|\*)?\]|@[a-z]{2,3}([-_]\w+)?|\^\^\w+|[ _.(](de|en|fr|it|es|nl)\)?))+$"
+    r"( ?(\[([a-z]{2,3}([-_]\w++)?|\*)?\]|@[a-z]{2,3}([-_]\w++)?|\^\^\w++|[ _.(](de|en|fr|it|es|nl)\)?))+$"
 )
 # Museum systems put a group before the name. Only the making of the object is ours, not its acquisition.
 _PRODUCTION = re.compile(r"^(?:herstellung|production)_(?:.*_)??([^_]+)(?:_name)?$")
-_NUMBER = re.compile(r"[ _.#-]*\d{1,2}$")
+_NUMBER = re.compile(r"\d{1,2}$")
 
 _ALSO_WITHHOLDING = re.compile(
     r"^(confidential|vertraulich|suppress(ed)?|donotpublish|notpublic|nicht(ver)?oe?ffentlich(en)?)$"
@@ -80,13 +82,15 @@ def bare_name(header: str) -> str:
     return _TERMS.get(name, name) if has_namespace else name
 
 
+def _unnumbered(header: str) -> str:
+    return _NUMBER.sub("", bare_name(header))
+
+
 def _meaning(header: str) -> _Meaning | None:
-    meaning = _MEANINGS.get(bare_name(header))
-    if meaning is None and _NUMBER.search(header[-5:]):
-        numbered = _MEANINGS.get(bare_name(header).rstrip("0123456789"))
-        if numbered and numbered.field in ("creator", "file"):
-            return numbered._replace(rank=numbered.rank + len(_MEANINGS))
-    return meaning
+    numbered = _MEANINGS.get(_unnumbered(header))
+    if numbered and numbered.field in REPEATABLE and bare_name(header) not in _MEANINGS:
+        return numbered._replace(rank=numbered.rank + len(_MEANINGS))
+    return _MEANINGS.get(bare_name(header))
 
 
 def recognised_field(header: str) -> str | None:
@@ -103,8 +107,8 @@ def field_of(name: str) -> str:
 
 def continues(header: str, first: str) -> bool:
     """Whether a column holds more of the field in the column `first`: another language, creator or file."""
-    if recognised_field(first) in ("creator", "file"):
-        return bare_name(header).rstrip("0123456789") == bare_name(first).rstrip("0123456789")
+    if recognised_field(first) in REPEATABLE:
+        return _unnumbered(header) == _unnumbered(first)
     is_tagged = any(_LANGUAGE.search(column_key(one[:200])) for one in (header, first))
     return is_tagged and bare_name(header) == bare_name(first)
 
@@ -135,7 +139,10 @@ def _own_key(header: str) -> str:
 
 
 def assign_keys(
-    headers: Sequence[str], mapping: Mapping[str, str], known: Mapping[str, str] | None = None
+    headers: Sequence[str],
+    mapping: Mapping[str, str],
+    known: Mapping[str, str] | None = None,
+    reserved: Collection[str] = (),
 ) -> list[str]:
     """A distinct key for each column.
 
@@ -143,6 +150,7 @@ def assign_keys(
         headers: The columns' headers, as typed.
         mapping: Field -> header. It overrides all else, and no other column gets one of its fields.
         known: Key -> header, from an earlier import. A header that is still there keeps its key.
+        reserved: Further fields that no column is to get.
     """
     chosen: dict[int, str] = {}
     taken: set[str] = set()
@@ -158,7 +166,7 @@ def assign_keys(
 
     for field, header in mapping.items():
         offer(field, positions.get(column_key(header), []))
-    taken.update(mapping)
+    taken.update(mapping, reserved)
     for key, header in (known or {}).items():
         if is_withholding(key) or not _restriction(header):
             offer(key, positions.get(column_key(header), []))

@@ -8,14 +8,25 @@ _WORD = re.compile(r"[^\W_]+")
 _MARKS = re.compile("[\u0300-\u036f\u00ad]")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "\u0131": "i"})
 _SPELLED_UMLAUT = re.compile("(?<=[aou])e")
+# Chinese and Japanese have no spaces between words. Each character is a token, and a word is sought as a phrase.
+_UNSPACED = re.compile(
+    "[\u3005-\u3007\u3041-\u30ff\u31f0-\u31ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]+"
+)
 # A compound's later part starts after at least three letters, and has at least four.
 _HEAD, _PART, _LONGEST_WORD = 3, 4, 48
 
 
 def _words(text: str) -> list[str]:
     if not text.isascii():
-        text = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_UNDECOMPOSED)
+        text = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    if not text.isascii():
+        text = _UNSPACED.sub(_set_apart, text.translate(_UNDECOMPOSED))
     return _WORD.findall(text.lower())
+
+
+def _set_apart(run: re.Match[str]) -> str:
+    """A kana gets its voicing mark back: unlike an accent, it makes another syllable."""
+    return f" {unicodedata.normalize('NFC', run[0])} "
 
 
 def _spellings(word: str) -> list[str]:
@@ -25,6 +36,8 @@ def _spellings(word: str) -> list[str]:
 
 @lru_cache(maxsize=2**18)
 def _tokens(word: str) -> tuple[str, str]:
+    if _UNSPACED.match(word):
+        return " ".join(word), ""
     spellings = _spellings(word[:_LONGEST_WORD])
     ends = (
         []
@@ -44,6 +57,9 @@ def match_expression(text: str, *, partial: bool) -> str:
     """Every word must occur. Only letters and digits get through, so no input is FTS5 syntax."""
     terms = []
     for word in dict.fromkeys(_words(text)):
+        if _UNSPACED.match(word):
+            terms.append(f'("{" ".join(word[:_LONGEST_WORD])}")')
+            continue
         star = "*" if partial and len(word) >= _PART and not word.isdigit() else ""
         terms.append("(" + " OR ".join(f'"{one}"{star}' for one in _spellings(word[:_LONGEST_WORD])) + ")")
     return " AND ".join(terms)

@@ -44,12 +44,23 @@ def read_json_lines(text: str) -> Sheet:
 
 def _columns(record: Mapping[str, object]) -> Iterator[tuple[str, str]]:
     for key, value in record.items():
-        yield key, _text(value)
-        if isinstance(value, dict | list) and not is_withholding(key.lower()):
+        if not isinstance(value, dict | list):
+            yield key, _text(value)
+        elif is_withholding(key.lower()):
+            yield key, _restriction_text(value)
+        else:
+            yield key, _text(value)
             restrictions: dict[str, list[object]] = {}
             for path, nested in _restrictions(key, value):
                 restrictions.setdefault(path, []).append(nested)
-            yield from ((path, _text(values)) for path, values in restrictions.items())
+            yield from ((path, _restriction_text(values)) for path, values in restrictions.items())
+
+
+def _restriction_text(value: object) -> str:
+    """A nested object stays whole here: its name alone might read as no restriction."""
+    if isinstance(value, list):
+        return _text(list(map(_restriction_text, value)))
+    return _text(json.dumps(value, ensure_ascii=False) if value and isinstance(value, dict) else value)
 
 
 def _restrictions(path: str, value: object) -> Iterator[tuple[str, object]]:

@@ -1,7 +1,7 @@
 """Say what each of a sheet's columns is."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from litfass.catalogue.fields import is_withholding
@@ -14,13 +14,20 @@ from litfass.sources.columns import (
     continues,
     recognised_field,
 )
-from litfass.sources.table.model import Cells, Line
-from litfass.sources.table.trial import find_file_column, sample
+from litfass.sources.table.model import Cells, Line, sample
+from litfass.sources.table.trial import find_file_column
 
 # The key of the restriction that Omeka's "public" column implies.
 NOT_PUBLIC = "withheld (not public)"
 
 _PAGE_NAMES = ("page", "seite", "pagenumber", "pageno", "seitennummer", "seitennr")
+_QUALIFIER_NAMES = (
+    "datequalifier",
+    "dateprefix",
+    "datierungszusatz",
+    "datierungzusatz",
+    "ergänzendedatierung",
+)
 _NEVER_NAME_FILES = ("creator", "date", "rights", "attribution")
 _PROSE = re.compile(r"^\D*$|[^\W\d_]{2} [a-zäöü]{2}|^(signed|sign\.|signiert|bez\.)", re.IGNORECASE)
 
@@ -35,9 +42,10 @@ class Layout:
         file: The column that names the files, which may also be a field.
         identifier: The column that names them where that one is empty or missing.
         page: The column that says which page of a file a row describes.
+        qualifier: The column that has the "before" or "circa" of the date.
         public: Omeka's column that says whether an item is public.
         continued: Key -> further columns of that field, such as other languages or creators.
-        repeatable: The columns in which a repository has joined several values.
+        joined: The columns in which a repository has joined several values.
     """
 
     header: Cells
@@ -45,9 +53,10 @@ class Layout:
     file: int | None
     identifier: int | None
     page: int | None
+    qualifier: int | None
     public: int | None
     continued: dict[str, list[int]]
-    repeatable: list[int]
+    joined: list[int]
 
     @property
     def names_files(self) -> bool:
@@ -71,44 +80,55 @@ def lay_out(
     names_picture: Callable[[str], bool] | None,
 ) -> Layout:
     """Lay out a sheet from its header and the lines below. The other arguments are `read_table`'s."""
-    named_file = mapping.get("file") or known.get("file")
-    file = _position(list(map(column_key, header)), column_key(named_file)) if named_file else None
-    mapping = dict(mapping)
-    known = {key: value for key, value in known.items() if key not in ("file", NOT_PUBLIC)}
-
-    keys = assign_keys(header, {key: value for key, value in mapping.items() if key != "file"}, known)
-    if _is_inscription(header, keys, lines) and "identifier" not in {*mapping, *known}:
-        others = [name if bare_name(name) != "signature" else "" for name in header]
-        other = _position(assign_keys(others, mapping, known), "identifier")
-        mapping["identifier"] = "\0" if other is None else header[other]
-    is_named = file is not None or "file" in mapping
-    if not is_named:
-        file = _position(keys, "file")
-        tried = _try_columns(header, keys, lines, names_picture) if names_picture else None
-        file = file if tried is None else tried
-    if file is not None:
-        key = keys[file]
-        # A column that is named as the file's is no longer a link, say, which might lead to the master.
-        is_also_a_field = key in FIELDS and (
-            key == "identifier" or key in mapping or key in known or not is_named
-        )
-        stays = key != "file" and (is_also_a_field or key in known or is_withholding(key))
-        mapping["file"] = "\0" if stays else header[file]
-    keys = assign_keys(header, mapping, known)
-
+    file, keys = _file_and_keys(header, lines, mapping, known, names_picture)
     bare = list(map(bare_name, header))
-    repeatable = [position for position, name in enumerate(header) if NAMESPACE.match(column_key(name))]
-    public_names = ("oispublic", "public", "ispublic", "visibility") if repeatable else ("oispublic",)
+    joined = [position for position, name in enumerate(header) if NAMESPACE.match(column_key(name))]
+    public_names = ("oispublic", "public", "ispublic", "visibility") if joined else ("oispublic",)
     return Layout(
         header=header,
         keys=keys,
         file=file,
         identifier=_position(keys, "identifier"),
         page=_position(bare, *_PAGE_NAMES),
+        qualifier=_position(bare, *_QUALIFIER_NAMES) if "date" in keys else None,
         public=_position(bare, *public_names),
         continued=_continued(header, keys),
-        repeatable=repeatable,
+        joined=joined,
     )
+
+
+def _file_and_keys(
+    header: Cells,
+    lines: Sequence[Line],
+    mapping: Mapping[str, str],
+    known: Mapping[str, str],
+    names_picture: Callable[[str], bool] | None,
+) -> tuple[int | None, list[str]]:
+    """The position of the column that names the files, and each column's key."""
+    fields = {key: name for key, name in mapping.items() if key != "file"}
+    kept = {key: name for key, name in known.items() if key not in ("file", NOT_PUBLIC)}
+    keys = assign_keys(header, fields, kept)
+    if "identifier" not in fields | kept and _is_inscription(header, keys, lines):
+        inscription = header[keys.index("identifier")]
+        kept[column_key(inscription)] = inscription
+        keys = assign_keys(header, fields, kept)
+
+    named = mapping.get("file") or known.get("file")
+    file = _position(list(map(column_key, header)), column_key(named)) if named else None
+    is_named = file is not None or "file" in mapping
+    if not is_named:
+        tried = _try_columns(header, keys, lines, names_picture) if names_picture else None
+        file = _position(keys, "file") if tried is None else tried
+    if file is not None and not _is_also_a_field(keys[file], fields | kept, is_named):
+        return file, assign_keys(header, fields | {"file": header[file]}, kept)
+    return file, assign_keys(header, fields, kept, reserved=["file"])
+
+
+def _is_also_a_field(key: str, settled: Collection[str], is_named: bool) -> bool:
+    """Whether the files' column keeps its key. One that the keeper names is no link: it may lead to masters."""
+    if key == "identifier" or key in settled or is_withholding(key):
+        return True
+    return key in FIELDS and key != "file" and not is_named
 
 
 def _position(names: Sequence[str], *wanted: str) -> int | None:

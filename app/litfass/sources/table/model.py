@@ -1,5 +1,6 @@
 """A table as it is read, and the sheets of text cells that it is made from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -17,6 +18,11 @@ _BLANKS = " \t\r\n\xa0\u202f" + INVISIBLE
 def trimmed(cell: str) -> str:
     """A cell without the white space and invisible characters at its ends."""
     return cell.strip().strip(_BLANKS)
+
+
+def sample(lines: Sequence[Line], size: int) -> Sequence[Line]:
+    """About `size` lines from all over a sheet. The step is odd, in case rectos and versos alternate."""
+    return lines[:: len(lines) // size | 1]
 
 
 class Row(NamedTuple):
@@ -65,6 +71,7 @@ class Sheet:
 
     Attributes:
         lines: In the file's order.
+        title: A worksheet's name.
         header: The columns' names, if the format tells them from the data.
         delimiter: What separates cells, or "" if the format gives each cell its place.
         is_unterminated: Whether the last of the lines has no line break.
@@ -73,6 +80,7 @@ class Sheet:
     """
 
     lines: list[Line] = field(default_factory=list)
+    title: str = ""
     header: Cells | None = None
     delimiter: str = ""
     is_unterminated: bool = False

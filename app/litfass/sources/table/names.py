@@ -11,8 +11,9 @@ _EXTENSIONS = frozenset(map(os.fsdecode, PICTURE_EXTENSIONS))
 _NEEDS_A_LOOK = re.compile(rf"[|;,:\s{SEPARATOR}]").search
 _BETWEEN_NAMES = re.compile(rf"[|\r\n{SEPARATOR}]")
 _AFTER_AN_EXTENSION = re.compile(rf"(\.(?:{'|'.join(sorted(_EXTENSIONS))}))[,\s]+", re.IGNORECASE)
-_BEFORE_AN_ADDRESS = re.compile(r"[,\s](?=https?://)")
-_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://[^?#]*", re.IGNORECASE)
+_BEFORE_AN_ADDRESS = re.compile(r"[,;\s](?=https?://)")
+_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_QUERY = re.compile(r"[?#]\S*")
 
 
 def has_picture_extension(name: str) -> bool:
@@ -23,12 +24,13 @@ def has_picture_extension(name: str) -> bool:
 def names_in(cell: str) -> tuple[str, ...]:
     """Each file that a cell names. An address loses its query and its percent-encoding."""
     if not _NEEDS_A_LOOK(cell):
-        return (cell,)
+        return (cell,) if cell else ()
     parts = _BETWEEN_NAMES.split(cell)
     if "://" in cell:
         parts = [address for part in parts for address in _BEFORE_AN_ADDRESS.split(part)]
-    names = (_path(name.strip()) for part in parts for name in _split(part.strip()))
-    return tuple(dict.fromkeys(name for name in names if name))
+    parts = [_QUERY.sub("", part) if _ADDRESS.match(part) else part for part in map(str.strip, parts)]
+    names = [name for part in parts for name in _split(part)]
+    return tuple(dict.fromkeys(unquote(name).rstrip(",") if _ADDRESS.match(name) else name for name in names))
 
 
 def _split(text: str) -> list[str]:
@@ -40,8 +42,3 @@ def _split(text: str) -> list[str]:
         parts and has_picture_extension(parts[-1]) and not any(map(has_picture_extension, parts[:-1]))
     )
     return [text.rstrip(";")] if is_one_name else parts
-
-
-def _path(name: str) -> str:
-    address = _ADDRESS.match(name)
-    return unquote(address[0].rstrip(",")) if address else name

@@ -1,24 +1,48 @@
 """Read a table of any format: its bytes, then its sheets, then their rows."""
 
+import gc
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from litfass.errors import SourceError
+from litfass.catalogue.fields import is_withholding
+from litfass.errors import OptionError, SourceError
 from litfass.sources.columns import FIELDS, column_key, field_of
 from litfass.sources.table.decoding import check_encoding, decode
 from litfass.sources.table.delimited import read_delimited
 from litfass.sources.table.header import HEADER_WITHIN, find_header
 from litfass.sources.table.json_lines import read_json_lines
 from litfass.sources.table.layout import lay_out
-from litfass.sources.table.model import Cells, Sheet, Table
+from litfass.sources.table.model import Cells, Line, Sheet, Table
 from litfass.sources.table.rows import RowReader
 from litfass.sources.table.shape import shape_of
-from litfass.sources.table.suggestions import did_you_mean
 
 MAX_TABLE_BYTES = 2 * 10**9
 
 
+class _Head(NamedTuple):
+    """A sheet's header, its line number, and the lines above it."""
+
+    header: Cells
+    line: int
+    above: list[Line]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows form no cycles, and searching them for some again and again takes a quarter of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def read_table(
     path: Path,
     mapping: Mapping[str, str] | None = None,
@@ -48,17 +72,19 @@ def read_table(
     try:
         expected = {column_key(header) for header in (*mapping.values(), *known.values())}
         sheets, encoding = _read_sheets(path, encoding, expected)
-        headed = [(sheet, header) for sheet in sheets if (header := _take_header(sheet, expected))]
-        _check_headers(mapping, known, [name for _, header in headed for name in header])
+        headed = [(sheet, head) for sheet in sheets if (head := _take_head(sheet, expected))]
+        _check_headers(mapping, known, [name for _, head in headed for name in head.header])
         table = Table(encoding=encoding)
-        for sheet, header in headed:
-            _add_sheet(table, sheet, header, mapping, known, names_picture)
+        for sheet, head in headed:
+            _add_sheet(table, sheet, head, mapping, known, names_picture)
         if not table.headers:
             raise SourceError(
                 "no header names the picture's file (file, Dateiname, ...): say which with --column file=HEADER"
             )
-    except (OSError, SourceError) as error:
-        raise SourceError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    except OSError as error:
+        raise SourceError(f"{path}: {error.strerror or error}") from error
+    except SourceError as error:
+        raise type(error)(f"{path}: {error}") from error
     if len(headed) > 1:
         _fill_missing_columns(table)
     return table
@@ -68,21 +94,21 @@ def _checked(mapping: Mapping[str, str]) -> dict[str, str]:
     """The mapping with each field under its own name."""
     for name in mapping:
         if field_of(name) not in FIELDS:
-            raise SourceError(f"there is no field {name!r}{did_you_mean(name, FIELDS)}")
+            raise OptionError.unknown("field", name, FIELDS)
     fields = {field_of(name): header for name, header in mapping.items()}
     headers = [column_key(header) for field, header in fields.items() if field != "file"]
     for header in headers:
         if headers.count(header) > 1:
-            raise SourceError(f"the column {header!r} is named for two fields")
+            raise OptionError(f"the column {header!r} is named for two fields")
     return fields
 
 
 def _check_headers(mapping: Mapping[str, str], known: Mapping[str, str], headers: Collection[str]) -> None:
-    present = {column_key(header) for header in headers if header}
+    present = [column_key(header) for header in headers if header]
     for field, header in mapping.items():
         has_vanished = field != "file" and column_key(header) in map(column_key, known.values())
         if column_key(header) not in present and not has_vanished:
-            raise SourceError(f"no header row has {header!r}{did_you_mean(header, headers)}")
+            raise OptionError.unknown("column", header, present)
 
 
 def _read_sheets(path: Path, encoding: str | None, expected: Collection[str]) -> tuple[list[Sheet], str]:
@@ -105,37 +131,47 @@ def _read_sheets(path: Path, encoding: str | None, expected: Collection[str]) ->
     return [read_json_lines(text) if re.match(r"\s*\{", text) else read_delimited(text, expected)], encoding
 
 
-def _take_header(sheet: Sheet, expected: Collection[str]) -> Cells | None:
-    """Remove the header from a sheet's lines, with what precedes it and its repetitions, and return it."""
-    if sheet.header is not None or not sheet.lines:
-        return sheet.header
+def _take_head(sheet: Sheet, expected: Collection[str]) -> _Head | None:
+    """Remove the header from a sheet's lines, with what precedes it and its repetitions. None if it has none."""
+    if sheet.header is not None:
+        return _Head(sheet.header, 1, [])
+    if not sheet.lines:
+        return None
     position, likeness = find_header([cells for _, cells in sheet.lines[:HEADER_WITHIN]], expected)
     if likeness.score < 0:
         return None
-    header = sheet.lines[position][1]
+    number, header = sheet.lines[position]
+    above = sheet.lines[:position]
     sheet.lines = [line for line in sheet.lines[position + 1 :] if line[1] != header]
-    return header
+    return _Head(header, number, above)
 
 
 def _add_sheet(
     table: Table,
     sheet: Sheet,
-    header: Cells,
+    head: _Head,
     mapping: Mapping[str, str],
     known: Mapping[str, str],
     names_picture: Callable[[str], bool] | None,
 ) -> None:
     """Add a sheet's columns and rows, unless none of its columns names files."""
-    shape = shape_of(sheet, header, sheet.lines)
-    header = (header + ("",) * shape.columns)[: shape.columns]
+    shape = shape_of(sheet, head.header, sheet.lines)
+    header = (head.header + ("",) * shape.columns)[: shape.columns]
     layout = lay_out(header, sheet.lines, mapping, known, names_picture)
     if not layout.names_files:
+        if any(map(is_withholding, layout.keys)):
+            table.problems.append(
+                (head.line, f"the sheet {sheet.title} is left out: no header names the file")
+            )
         return
     for key, name in layout.headers().items():
         table.headers.setdefault(key, name)
-    if sheet.is_unterminated and sheet.lines and len(last := sheet.lines[-1][1]) <= shape.columns:
-        table.open_end = layout.keys[len(last) - 1]
-    RowReader(sheet, layout, shape).read(sheet.lines, table)
+    last_number, last_cells = sheet.lines[-1] if sheet.lines else (0, ())
+    reader = RowReader(sheet, layout, shape)
+    table.rows += reader.rows_above(head.above)
+    reader.read(sheet.lines, table)
+    if sheet.is_unterminated and table.rows and table.rows[-1].line == last_number:
+        table.open_end = layout.keys[len(last_cells) - 1] if len(last_cells) <= shape.columns else ""
 
 
 def _fill_missing_columns(table: Table) -> None:

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from litfass.catalogue.fields import SEPARATOR, Fields, is_withholding
+from litfass.errors import SourceError
+from litfass.sources.columns import REPEATABLE
 from litfass.sources.table.layout import NOT_PUBLIC, Layout
 from litfass.sources.table.model import Cells, Line, Row, Sheet, Table
 from litfass.sources.table.names import has_picture_extension, names_in
@@ -12,6 +14,8 @@ from litfass.sources.table.shape import Shape
 
 _JOINED = re.compile(r" ?(?:\|\||\^\^) ?")  # As DSpace and Omeka join a field's values.
 _PUBLIC = ("1", "true", "yes", "public", "wahr", "ja")
+# Only these are taken from a column that is otherwise private.
+_DATE_QUALIFIERS = ("um", "vor", "nach", "ab", "bis", "ca", "c", "circa", "about", "before", "after")
 _PAGE_NUMBER = re.compile(r"(?:[^\W\d]+\.? ?)?0*([1-9]\d{0,5})")
 _MOST_STRAY_SEPARATORS = 100
 
@@ -26,93 +30,123 @@ class RowReader:
         self._keys = layout.keys
         derived = [NOT_PUBLIC] if layout.public is not None else []
         self._field_keys = tuple(key for key in layout.keys + derived if key != "file")
+        self._headers = frozenset(layout.header) - {""}
+        self._needs_refining = bool(
+            layout.continued or layout.joined or derived or sheet.links or layout.qualifier is not None
+        )
 
     def read(self, lines: list[Line], table: Table) -> None:
         """Add the lines to the table. The list is emptied on the way, so that both needn't fit in memory."""
-        layout = self._layout
-        keys = self._keys
-        named = layout.file if layout.file is not None else layout.identifier
-        assert named is not None
         first_row = len(table.rows)
-        # Most lines need none of `_row`'s care, which would double the time that a large table takes.
-        is_plain = not (layout.continued or layout.repeatable or layout.public is not None)
-        plain_length = len(keys) if is_plain else -1
-        noted = self._sheet.unreadable.keys() | self._sheet.links.keys()
+        count = len(self._keys)
+        longest = self._shape.longest
+        unreadable = self._sheet.unreadable
         lines.reverse()
         while lines:
             number, cells = lines.pop()
-            if len(cells) == plain_length and cells[named] and number not in noted:
-                fields = dict(zip(keys, cells))  # noqa: B905 (the lengths are equal, and checking is slow)
-                fields.pop("file", None)
-                row = Row(number, cells[named], names_in(cells[named]), fields)
-            else:
+            if count <= len(cells) <= longest and not any(cells[count:]) and number not in unreadable:
                 row = self._row(number, cells)
+            else:
+                row = self._irregular_row(number, cells)
+            if row.name in self._headers:
+                self._check_for_another_header(number, cells)
             if row.names:
                 table.rows.append(row)
             else:
                 table.problems.append((number, "; ".join(filter(None, ["it names no file", row.flaw]))))
-        if layout.page is not None:
-            _add_pages(table.rows, first_row, keys[layout.page])
+        if self._layout.page is not None:
+            _add_pages(table.rows, first_row, self._keys[self._layout.page])
+
+    def rows_above(self, lines: list[Line]) -> Iterator[Row]:
+        """Of the lines above the header, those that name pictures. Nothing says what their cells mean."""
+        for number, cells in lines:
+            if files := list(filter(has_picture_extension, cells)):
+                names = tuple(name for cell in files for name in names_in(cell))
+                yield Row(number, files[0], names, {}, "it stands above the header", self._field_keys)
+
+    def _check_for_another_header(self, number: int, cells: Cells) -> None:
+        if self._sheet.delimiter and len(self._headers.intersection(cells)) > 1:
+            raise SourceError(f"line {number} starts a table with other columns: give it a file of its own")
 
     def _row(self, number: int, cells: Cells) -> Row:
+        """The row of a line that has a cell for each column."""
+        fields = dict(zip(self._keys, cells))  # noqa: B905 (any further cells are empty)
+        if self._needs_refining:
+            self._refine(number, fields)
+        name = fields.pop("file", "") or self._cell(cells, self._layout.file) or fields.get("identifier", "")
+        return Row(number, name, names_in(name), fields)
+
+    def _irregular_row(self, number: int, cells: Cells) -> Row:
         count = len(self._keys)
         if self._shape.is_long(cells):
             flaw = "it has more cells than the header: is a separator in a text not quoted?"
             return self._shifted(
                 number, cells, range(min(len(cells) - count, _MOST_STRAY_SEPARATORS) + 1), flaw
             )
-        flaws = []
-        unknown = set()
+        row = self._row(number, cells + ("",) * (count - len(cells)))
         if self._shape.is_short(number, cells):
-            flaws.append("it has fewer cells than the header: is it cut off, or is a separator missing?")
-            if self._has_file_too_early(cells):
-                return self._shifted(number, cells, range(len(cells) - count, 1), flaws[0])
-            unknown.update(self._keys[len(cells) :], filter(is_withholding, self._field_keys))
-        for position, reason in self._sheet.unreadable.get(number, {}).items():
-            if position < count:
-                flaws.append(f"its cell under {self._layout.header[position]!r} is {reason}")
-                unknown.add(self._keys[position])
-                if position == self._layout.public:
-                    unknown.add(NOT_PUBLIC)
+            flaw = "it has fewer cells than the header: is it cut off, or is a separator missing?"
+            if self._may_have_lost_its_name(cells):
+                return self._shifted(number, cells, range(0, len(cells) - count - 1, -1), flaw)
+            return self._doubted(
+                row, flaw, [*self._keys[len(cells) :], *filter(is_withholding, self._field_keys)]
+            )
+        if number not in self._sheet.unreadable:
+            return row
+        linked = [at for at in self._sheet.links.get(number, ()) if self._keys[at : at + 1] == ["link"]]
+        reasons = {
+            at: reason
+            for at, reason in self._sheet.unreadable[number].items()
+            if at < count and at not in linked
+        }
+        flaws = [f"its cell under {self._layout.header[at]!r} is {reason}" for at, reason in reasons.items()]
+        unknown = [self._keys[at] for at in reasons]
+        if self._layout.public in reasons:
+            unknown.append(NOT_PUBLIC)
+        return self._doubted(row, "; ".join(flaws), unknown)
 
-        cells = (cells + ("",) * count)[:count]
-        fields = self._fields(number, cells)
-        name = fields.pop("file", "") or self._cell(cells, self._layout.file) or fields.get("identifier", "")
-        names = names_in(name) if name else ()
-        if not flaws:
-            return Row(number, name, names, fields)
-        trusted = {key: value for key, value in fields.items() if key not in unknown}
-        return Row(
-            number, name, names, trusted, "; ".join(flaws), tuple(filter(unknown.__contains__, fields))
+    def _doubted(self, row: Row, flaw: str, unknown: list[str]) -> Row:
+        fields = {key: value for key, value in row.fields.items() if key not in unknown}
+        return row._replace(
+            fields=fields, flaw=flaw, unknown=tuple(key for key in row.fields if key in unknown)
         )
 
-    def _fields(self, number: int, cells: Cells) -> Fields:
+    def _refine(self, number: int, fields: Fields) -> None:
+        """Fill in the fields that are more than their own cell's text."""
         layout = self._layout
-        values = list(cells)
-        for position in layout.repeatable:
-            if "||" in values[position] or "^^" in values[position]:
-                values[position] = _JOINED.sub(SEPARATOR, values[position])
+        keys = self._keys
+        for position in layout.joined:
+            value = fields[keys[position]]
+            if "||" in value or "^^" in value:
+                fields[keys[position]] = _JOINED.sub(SEPARATOR, value)
         for position, address in self._sheet.links.get(number, {}).items():
-            if self._keys[position : position + 1] == ["link"]:
-                values[position] = address
-        fields = dict(zip(self._keys, values, strict=True))
+            if keys[position : position + 1] == ["link"]:
+                fields["link"] = address
         for key, further in layout.continued.items():
-            filled = [value for value in (fields[key], *(values[position] for position in further)) if value]
-            fields[key] = SEPARATOR.join(dict.fromkeys(filled if key in ("creator", "file") else filled[:1]))
+            filled = [value for value in (fields[key], *(fields[keys[at]] for at in further)) if value]
+            separator = "|" if key == "file" else SEPARATOR
+            fields[key] = separator.join(dict.fromkeys(filled if key in REPEATABLE else filled[:1]))
+        if layout.qualifier is not None:
+            qualifier = fields.get(keys[layout.qualifier], "")
+            if qualifier.lower().rstrip(".") in _DATE_QUALIFIERS and fields["date"][:1].isdigit():
+                fields["date"] = f"{qualifier} {fields['date']}"
         if layout.public is not None:
-            fields[NOT_PUBLIC] = "" if cells[layout.public].lower() in _PUBLIC else "yes"
-        return fields
+            fields[NOT_PUBLIC] = "" if fields[keys[layout.public]].lower() in _PUBLIC else "yes"
 
     @staticmethod
     def _cell(cells: Cells, position: int | None) -> str:
         return cells[position] if position is not None and 0 <= position < len(cells) else ""
 
-    def _has_file_too_early(self, cells: Cells) -> bool:
+    def _may_have_lost_its_name(self, cells: Cells) -> bool:
         """Whether a short line has lost a cell before the one that names its file."""
-        file = self._layout.file
-        if file is None or has_picture_extension(self._cell(cells, file)):
+        layout = self._layout
+        column = layout.identifier if layout.file is None else layout.file
+        name = self._cell(cells, column)
+        if has_picture_extension(name):
             return False
-        return any(map(has_picture_extension, cells[:file]))
+        return any(map(has_picture_extension, cells[:column])) or not (
+            name or self._cell(cells, layout.identifier)
+        )
 
     def _shifted(self, number: int, cells: Cells, shifts: range, flaw: str) -> Row:
         """A row of which nothing is known but the files that it may name."""

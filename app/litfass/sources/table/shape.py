@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median_low
 
-from litfass.sources.table.model import Cells, Line, Sheet
+from litfass.sources.table.model import Cells, Line, Sheet, sample
 
 # So many short lines are a program's habit, and not accidents.
 _HABIT = 16
@@ -33,15 +34,20 @@ class Shape:
         return len(cells) < self.columns and (not self.trims or number == self.cut_off)
 
 
+def _filled_length(cells: Cells) -> int:
+    return max((position + 1 for position, cell in enumerate(cells) if cell), default=0)
+
+
 def shape_of(sheet: Sheet, header: Cells, lines: Sequence[Line]) -> Shape:
     """The shape of the lines below a header."""
     lengths = Counter([len(cells) for _, cells in lines])
-    columns = max((position + 1 for position, name in enumerate(header) if name), default=0)
+    columns = _filled_length(header)
     if not sheet.delimiter:
         header += ("",) * (max(lengths, default=0) - len(header))
     # A column may lack a header. But if few lines fill it, it is where a stray separator has pushed their cells.
-    while columns < len(header) and 2 * sum(any(cells[columns:]) for _, cells in lines) > len(lines) + 1:
-        columns += 1
+    if len(lines) > 1:
+        filled = median_low(_filled_length(cells) for _, cells in sample(lines, 1000))
+        columns = min(max(columns, filled), len(header))
     if not sheet.delimiter:
         return Shape(columns, len(header), trims=True, cut_off=None)
 

@@ -1,9 +1,10 @@
 """Find the column that names the pictures by trying its cells against them."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from litfass.sources.table.model import Line
+from litfass.sources.table.model import Line, sample
 from litfass.sources.table.names import has_picture_extension, names_in
 
 # A small sample settles it unless few of the rows have a picture.
@@ -19,12 +20,7 @@ class _Result(NamedTuple):
 
     is_more_than_a_count: bool
     evidence: float
-    has_extensions: bool
-
-
-def sample(lines: Sequence[Line], size: int) -> Sequence[Line]:
-    """About `size` lines from all over a sheet. The step is odd, in case rectos and versos alternate."""
-    return lines[:: len(lines) // size | 1]
+    has_file_names: bool
 
 
 def find_file_column(
@@ -74,16 +70,17 @@ def _try(column: Sequence[str], to_beat: int | None, names_picture: Callable[[st
     """None if what the column finds may be chance. `to_beat` is None if no column is recognised."""
     filled = [cell for cell in column if cell]
     hits = _hits(filled, names_picture)
-    has_extensions = any(map(has_picture_extension, filled))
     if hits <= _CLEAR_LEAD * (to_beat or 0):
         return None
-    if to_beat is not None and not has_extensions and hits < min(_FEWEST_HITS, len(column) / 2):
+    with_extension = list(filter(has_picture_extension, filled))
+    if to_beat is not None and not with_extension and hits < min(_FEWEST_HITS, len(column) / 2):
         return None
     if not all(cell.isdecimal() and len(cell) < 10 for cell in filled):
-        return _Result(True, hits, has_extensions)
+        return _Result(True, hits, any("://" not in cell for cell in with_extension))
     # Pictures are often numbered, so years, sizes and running numbers all find some.
-    numbers = set(map(int, filled))
-    is_count = int(filled[0]) <= 1
-    if len(numbers) < 0.9 * len(filled) or (is_count and (to_beat or 2 * hits < len(filled))):
+    numbers = list(map(int, filled))
+    starts_at_one = numbers[0] <= 1
+    is_count = starts_at_one or len({later - number for number, later in pairwise(numbers)}) == 1
+    if len(set(numbers)) < 0.9 * len(numbers) or (is_count and (to_beat or 2 * hits < len(numbers))):
         return None
-    return _Result(not is_count, hits / 2, False)
+    return _Result(not is_count, hits / (4 if starts_at_one else 2), False)

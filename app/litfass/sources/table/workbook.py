@@ -47,6 +47,8 @@ def read_workbook(content: bytes) -> list[Sheet]:
 
 
 class _SheetReader(WorkSheetParser):
+    """Reads one worksheet of a workbook that was opened read-only."""
+
     def __init__(self, worksheet: Any) -> None:
         workbook = worksheet.parent
         super().__init__(
@@ -59,7 +61,7 @@ class _SheetReader(WorkSheetParser):
         )
         self._worksheet = worksheet
         self._archive = workbook._archive
-        self._sheet = Sheet()
+        self._sheet = Sheet(title=worksheet.title)
         self._number_format = cache(
             lambda style: ReadOnlyCell(worksheet, 1, 1, None, "n", style).number_format
         )
@@ -73,15 +75,15 @@ class _SheetReader(WorkSheetParser):
     def read(self) -> Sheet:
         for number, row in self.parse():
             texts = {cell["column"] - 1: text for cell in row if (text := self._text(cell))}
-            if texts:
-                cells = tuple([texts.get(position, "") for position in range(max(texts) + 1)])
+            if texts or number in self._sheet.unreadable:
+                cells = tuple([texts.get(position, "") for position in range(max(texts, default=0) + 1)])
                 self._sheet.lines.append((number, cells))
         self._sheet.lines.sort()
         self._read_hyperlinks()
         self._fill_merged_cells()
         return self._sheet
 
-    def parse_cell(self, element: Element) -> Any:  # type: ignore[override]
+    def parse_cell(self, element: Element) -> Any:
         cell: Any = super().parse_cell(element)
         formula = element.find(FORMULA_TAG)
         reason = f"the error {cell['value']}" if cell["data_type"] == "e" else ""
@@ -128,7 +130,8 @@ class _SheetReader(WorkSheetParser):
         links = [link for link in self.hyperlinks.hyperlink if link.id]
         if not links:
             return
-        relations = get_dependents(self._archive, get_rels_path(self._worksheet._worksheet_path))
+        path = get_rels_path(self._worksheet._worksheet_path)  # type: ignore[no-untyped-call]
+        relations = get_dependents(self._archive, path)
         targets = {relation.id: relation.target for relation in relations}
         for link in links:
             area = CellRange(link.ref)
