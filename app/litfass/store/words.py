@@ -12,6 +12,7 @@ _SPELLED_UMLAUT = re.compile("(?<=[aou])e")
 _UNSPACED = re.compile(
     "[\u3005-\u3007\u3041-\u30ff\u31f0-\u31ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]+"
 )
+_RARE = re.compile(f"[{''.join(map(chr, _UNDECOMPOSED))}\u3005-\U000323af]")
 # A compound's later part starts after at least three letters, and has at least four.
 _HEAD, _PART, _LONGEST_WORD = 3, 4, 48
 
@@ -19,8 +20,8 @@ _HEAD, _PART, _LONGEST_WORD = 3, 4, 48
 def _words(text: str) -> list[str]:
     if not text.isascii():
         text = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    if not text.isascii():
-        text = _UNSPACED.sub(_set_apart, text.translate(_UNDECOMPOSED))
+        if not text.isascii() and _RARE.search(text):
+            text = _UNSPACED.sub(_set_apart, text.translate(_UNDECOMPOSED))
     return _WORD.findall(text.lower())
 
 

@@ -102,3 +102,12 @@ def test_numbered_creators_stay_several(read):
 @pytest.mark.parametrize(("qualifier", "date"), [("vor", "vor 1897"), ("laut Stifter", "1897")])
 def test_a_date_gets_its_qualifier_but_no_note(read, qualifier, date):
     assert read(f"Datei;Datierung;Datierungszusatz\na.jpg;1897;{qualifier}\n").rows[0].fields["date"] == date
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Bild;gesperrt;Bild\na.jpg;ja;b.jpg\n", "file;Signatur;file\n;P-1;\n", "x;x;Signatur\n;a.jpg;P-1\n"],
+)
+def test_repeated_headers_read_the_same_the_next_time(read, content):
+    first = read(content, names_picture="a.jpg".__eq__)
+    assert read(content, known=first.headers, names_picture="a.jpg".__eq__) == first

@@ -115,13 +115,26 @@ def _file_and_keys(
 
     named = mapping.get("file") or known.get("file")
     file = _position(list(map(column_key, header)), column_key(named)) if named else None
+    is_own = file is not None and _has_column_of_its_own(header, file, known, fields | kept)
     is_named = file is not None or "file" in mapping
     if not is_named:
         tried = _try_columns(header, keys, lines, names_picture) if names_picture else None
         file = _position(keys, "file") if tried is None else tried
-    if file is not None and not _is_also_a_field(keys[file], fields | kept, is_named):
-        return file, assign_keys(header, fields | {"file": header[file]}, kept)
+    if file is not None and (is_own or not _is_also_a_field(keys[file], fields | kept, is_named)):
+        keys = assign_keys(header, fields | {"file": header[file]}, kept)
+        return _position(keys, "file"), keys
     return file, assign_keys(header, fields, kept, reserved=["file"])
+
+
+def _has_column_of_its_own(
+    header: Cells, file: int, known: Mapping[str, str], others: Mapping[str, str]
+) -> bool:
+    """Whether the known files' header repeats, so that another key with that header means the other column."""
+    name = column_key(header[file])
+    claims = list(map(column_key, others.values())).count(name)
+    return (
+        name == column_key(known.get("file", "")) and list(map(column_key, header)).count(name) > claims > 0
+    )
 
 
 def _is_also_a_field(key: str, settled: Collection[str], is_named: bool) -> bool:
@@ -148,10 +161,14 @@ def _try_columns(
     header: Cells, keys: Sequence[str], lines: Sequence[Line], names_picture: Callable[[str], bool]
 ) -> int | None:
     recognised = [keys.index(key) for key in ("file", "identifier") if key in keys]
+    names = list(map(column_key, header))  # A later import can find only the first column of a name again.
     candidates = [
         position
         for position, key in enumerate(keys)
-        if header[position] and key not in _NEVER_NAME_FILES and not is_withholding(key)
+        if header[position]
+        and names.index(names[position]) == position
+        and key not in _NEVER_NAME_FILES
+        and not is_withholding(key)
     ]
     # Among equals, a column that is meant to identify something wins.
     candidates.sort(

@@ -8,7 +8,15 @@ from litfass.catalogue.fields import SEPARATOR
 from litfass.sources.folder import PICTURE_EXTENSIONS
 
 _EXTENSIONS = frozenset(map(os.fsdecode, PICTURE_EXTENSIONS))
-_NEEDS_A_LOOK = re.compile(rf"[|;,:\s{SEPARATOR}]").search
+# Most cells are one plain name, and this rules out the rest quickly.
+_NEEDS_A_LOOK = re.compile(
+    rf"""[|;\r\n{SEPARATOR}?\#%.:] (?:
+        (?<![.:])                                   # a separator, a query or an escape
+        | (?<=\.)\w{{3,5}}[,\s]                     # more after an extension
+        | (?<=[,\s]http:) | (?<=[,\s]https:)        # a second address
+    )""",
+    re.VERBOSE,
+).search
 _BETWEEN_NAMES = re.compile(rf"[|\r\n{SEPARATOR}]")
 _AFTER_AN_EXTENSION = re.compile(rf"(\.(?:{'|'.join(sorted(_EXTENSIONS))}))[,\s]+", re.IGNORECASE)
 _BEFORE_AN_ADDRESS = re.compile(r"[,;\s](?=https?://)")
