@@ -86,8 +86,9 @@ def test_a_millennium_ends_with_the_last_year_that_is_read():
     assert year_range("3. Jt.") == (2000, 2099)
 
 
-def test_a_long_row_of_qualifiers_does_not_stall_the_reading():
-    assert year_range("~" * 400 + "x") is None
+@pytest.mark.parametrize("typed", ["~" * 400 + "x", "ca. " * 100 + "12"], ids=["marks", "words"])
+def test_a_long_row_of_qualifiers_does_not_stall_the_reading(typed):
+    assert year_range(typed) is None
 
 
 @readings("""

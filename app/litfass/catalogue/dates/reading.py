@@ -31,7 +31,7 @@ _REMARK = re.compile(
 )
 # A number of three digits is a year only if nothing else is said, or it has an era, or it is part of a range.
 _ONLY_A_NUMBER = re.compile(
-    rf"(?:(?:{words.CIRCA}|{words.BEFORE}|{words.AFTER}|{words.FILLER})\W*|[ ?~])*0?\d{{3}}(?:s|er)?[ ?~.]*"
+    rf"[ ?~]*(?:(?:{words.CIRCA}|{words.BEFORE}|{words.AFTER}|{words.FILLER})[ .?-]*){{0,4}}0?\d{{3}}(?:s|er)?[ ?~.]*"
     rf"(?:{words.OR_EARLIER}|{words.OR_LATER})?"
 )
 _DANGLING_START = re.compile(r"^(?:\? ?| ?|\D* |\D*anfänge)-\d{4}|^\?? ?- \d{4}")

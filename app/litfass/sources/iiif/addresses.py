@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 _HAS_SCHEME = re.compile(r"(\w+:)?//")
 # The second alternative is a password with a slash in it: what follows the colon is no port.
 _USER = re.compile(r"^((?:\w+:)?//)(?:[^/]*|[^/:\[]*:(?!\d*(?:[/?#]|$))[^@]*)@")
+_MAY_HOLD_A_SECRET = re.compile(r"[@;?#]")
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
 _ADDRESS_IN_TEXT = re.compile(r"(?:https?:)?//[^\s<>\"]+", re.IGNORECASE)
 _DEEPEST_NESTING = 3
@@ -38,6 +39,7 @@ def public_address(text: str, location: str = "") -> str:
     return _cleaned(manifest, location) + slash + _cleaned(canvas, location)
 
 
+@lru_cache(maxsize=1024)  # A manifest's canvases share most of their fields.
 def public_text(text: str, location: str) -> str:
     """Return a field's text without the secrets of the addresses in it."""
     text = without_keys(text, location)
@@ -70,6 +72,8 @@ def _private_parameters(location: str) -> tuple[str, ...]:
 
 
 def _cleaned(address: str, location: str, depth: int = 0) -> str:
+    if not _MAY_HOLD_A_SECRET.search(address):
+        return address
     address = _SESSION_IN_PATH.sub("", _USER.sub(r"\1", address))
     address, hash_sign, fragment = address.partition("#")
     address, question_mark, query = address.partition("?")

@@ -38,13 +38,14 @@ class ManifestRecord:
     def __init__(self, manifest: Node, url: str, language: str) -> None:
         self._url = url
         self._language = language
-        self._fields = {
+        fields = {
             "link": url,
             "title": _cell(texts_of(manifest.get("label"), language)),
             **self._defaults(manifest),
             **self._labelled(manifest),
             **self._properties(manifest),
         }
+        self._fields = _filled(fields)
         self._has_typed_date = self._fields.get("date") != self._defaults(manifest).get("date")
 
     def of_canvas(self, canvas: Node, number: int | None) -> tuple[Fields, bool]:
@@ -58,7 +59,7 @@ class ManifestRecord:
         if number is not None:
             label = "; ".join(texts_of(canvas.get("label"), self._language))
             page = label if re.search(r"\w", label) else number
-            fields["title"] = f"{fields['title']} ({page})".lstrip()
+            fields["title"] = f"{fields.get('title', '')} ({page})".lstrip()
         if not self._has_typed_date and (day := self._defaults(canvas).get("date")):
             fields["date"] = day
         labelled = self._labelled(canvas)
@@ -72,7 +73,7 @@ class ManifestRecord:
             for key in _OWN_IDENTITY
             if key in labelled
         )
-        return _filled(fields), stands_alone
+        return fields, stands_alone
 
     def _defaults(self, node: Node) -> Fields:
         """What counts only if nothing was typed: `navDate` is there for sorting, and is often rounded."""
@@ -91,6 +92,8 @@ class ManifestRecord:
         for pair in nodes_of(node.get("metadata")):
             label = self._label(pair.get("label"))
             values.setdefault(label, []).extend(strings_of(pair.get("value"), self._language))
+        if not values:
+            return {}
         by_key = dict(zip(_keys(tuple(values)), values.values(), strict=True))
         by_key.pop("file", None)
         for key, labels in _STAND_INS.items():
@@ -116,7 +119,7 @@ class ManifestRecord:
             "attribution": credit or strings_of(node.get("attribution"), self._language),
             "link": [id_of(page) for page in pages],
         }
-        return _filled({key: self._read(key, some) for key, some in strings.items()})
+        return _filled({key: self._read(key, some) for key, some in strings.items() if some})
 
     def _read(self, key: str, strings: list[str]) -> str:
         """A cell from strings that may be HTML. A hyperlink gives its caption, unless its target is the point."""

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from functools import lru_cache
 from typing import Any
 
 from bs4 import BeautifulSoup, UnusualUsageWarning
@@ -31,6 +32,8 @@ def translations(value: Any, language: str) -> list[list[str]]:
             for text in as_list(texts):
                 if text is not None and (stripped := valid_text(text).strip()):
                     by_language.setdefault(_normal_tag(tag), []).append(stripped)
+    if len(by_language) < 2:
+        return list(by_language.values())
     wanted = _normal_tag(language)
 
     def misfit(tag: str) -> tuple[bool, ...]:
@@ -53,6 +56,7 @@ def texts_of(value: Any, language: str) -> list[str]:
     return [text for text in map(plain_text, strings_of(value, language)) if text]
 
 
+@lru_cache(maxsize=1024)
 def plain_text(text: str) -> str:
     if html := _parse_html(text):
         for block in html.find_all(_BLOCKS):
