@@ -1,6 +1,7 @@
 """Read a request's form: into memory only, in good time, and within limits."""
 
 import io
+import time
 from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
@@ -23,6 +24,11 @@ MAX_TOKEN_BYTES = 40_000_000  # Of all tokens together.
 TOKEN_FIELD = "carried"  # An earlier upload, which the results page sends again: see `examples`.
 
 _CHUNK_BYTES = 2**16
+# Gunicorn copies its whole buffer for each read, so a client that has proved fast is read in larger chunks.
+_LARGE_CHUNK_BYTES = 2**18
+_FAST_BYTES_PER_SECOND = 10_000_000
+# Werkzeug runs a slow regular expression over any chunk with a boundary in it, so the end comes on its own.
+_LAST_CHUNK_BYTES = 128
 
 Fields = list[tuple[str, str]]
 Files = list[tuple[str, FileStorage]]
@@ -61,6 +67,15 @@ class _Body:
         self._budget = site().admission.upload_memory
         self.received = 0
         self._reserved = 0
+        self._started = time.monotonic()
+
+    def read_chunk(self) -> bytes:
+        """Return the next chunk, which is empty at the end."""
+        seconds = time.monotonic() - self._started
+        is_fast = self.received > _LARGE_CHUNK_BYTES + _FAST_BYTES_PER_SECOND * seconds
+        size = _LARGE_CHUNK_BYTES if is_fast else _CHUNK_BYTES
+        before_last_chunk = (self._length or 0) - _LAST_CHUNK_BYTES - self.received
+        return self.read(min(size, before_last_chunk) if before_last_chunk > 0 else size)
 
     def read(self, size: int) -> bytes:
         """Return up to `size` bytes, and none at the end."""
@@ -93,7 +108,7 @@ class _Body:
 
 def _parse_urlencoded(body: _Body) -> Fields:
     content = bytearray()
-    while chunk := body.read(_CHUNK_BYTES):
+    while chunk := body.read_chunk():
         content += chunk
         if len(content) > MAX_TEXT_BYTES:
             raise _too_much_text()
@@ -111,7 +126,7 @@ def _events(body: _Body, boundary: str) -> Iterator[Event]:
     while not isinstance(event := decoder.next_event(), Epilogue):
         yield event
         if isinstance(event, NeedData):
-            decoder.receive_data(body.read(_CHUNK_BYTES) or None)
+            decoder.receive_data(body.read_chunk() or None)
             # Cut between its two closing dashes, the decoder would add a carriage return to the last part.
             if decoder.buffer.endswith(b"--%b-" % decoder.boundary):
                 decoder.receive_data(body.read(1))
