@@ -27,8 +27,6 @@ _CHUNK_BYTES = 2**16
 # Gunicorn copies its whole buffer for each read, so a client that has proved fast is read in larger chunks.
 _LARGE_CHUNK_BYTES = 2**18
 _FAST_BYTES_PER_SECOND = 10_000_000
-# Werkzeug runs a slow regular expression over any chunk with a boundary in it, so the end comes on its own.
-_LAST_CHUNK_BYTES = 128
 
 Fields = list[tuple[str, str]]
 Files = list[tuple[str, FileStorage]]
@@ -73,9 +71,7 @@ class _Body:
         """Return the next chunk, which is empty at the end."""
         seconds = time.monotonic() - self._started
         is_fast = self.received > _LARGE_CHUNK_BYTES + _FAST_BYTES_PER_SECOND * seconds
-        size = _LARGE_CHUNK_BYTES if is_fast else _CHUNK_BYTES
-        before_last_chunk = (self._length or 0) - _LAST_CHUNK_BYTES - self.received
-        return self.read(min(size, before_last_chunk) if before_last_chunk > 0 else size)
+        return self.read(_LARGE_CHUNK_BYTES if is_fast else _CHUNK_BYTES)
 
     def read(self, size: int) -> bytes:
         """Return up to `size` bytes, and none at the end."""
@@ -119,17 +115,25 @@ def _parse_urlencoded(body: _Body) -> Fields:
 
 
 def _events(body: _Body, boundary: str) -> Iterator[Event]:
-    """Yield the events of Werkzeug's decoder, with `NeedData` before each further chunk is read."""
+    """Yield the events of Werkzeug's decoder, with `NeedData` each time that a chunk is used up."""
     if not boundary:
         raise ValueError("its Content-Type names no boundary")
     decoder = MultipartDecoder(boundary.encode("ascii"))
-    while not isinstance(event := decoder.next_event(), Epilogue):
-        yield event
-        if isinstance(event, NeedData):
-            decoder.receive_data(body.read_chunk() or None)
-            # Cut between its two closing dashes, the decoder would add a carriage return to the last part.
-            if decoder.buffer.endswith(b"--%b-" % decoder.boundary):
+    delimiter = b"\r\n--" + decoder.boundary
+    while True:
+        chunk = body.read_chunk()
+        # The decoder runs a slow regular expression over data that a boundary follows, so it gets them apart.
+        cut = max(0, chunk.find(delimiter))
+        for piece in (chunk[:cut], chunk[cut:] or None):
+            decoder.receive_data(piece)
+            # Cut between its two closing dashes, it would add a carriage return to the last part.
+            if decoder.buffer.endswith(delimiter + b"-"):
                 decoder.receive_data(body.read(1))
+            while not isinstance(event := decoder.next_event(), NeedData):
+                if isinstance(event, Epilogue):
+                    return
+                yield event
+        yield event
 
 
 def _parse_multipart(body: _Body, boundary: str) -> tuple[Fields, Files]:
