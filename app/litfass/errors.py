@@ -41,7 +41,9 @@ class OptionError(SourceError):
     """An option names nothing, or contradicts another. Nothing has been changed."""
 
     @classmethod
-    def unknown(cls, what: str, name: str, real: Iterable[str], advice: str = "", *, listing: bool = True) -> Self:
+    def unknown(
+        cls, what: str, name: str, real: Iterable[str], advice: str = "", *, listing: bool = True
+    ) -> Self:
         """The error for a name that doesn't exist, with the nearest that does."""
         import difflib
 

@@ -9,7 +9,7 @@ from typing import Any
 import litfass
 from benchmarks import inputs
 from benchmarks.harness import LITFASS
-from litfass.indexing.verify import verify_store
+from litfass.indexing.maintenance import verify_store
 
 _KILLS = 100
 

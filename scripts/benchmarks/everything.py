@@ -11,7 +11,7 @@ import litfass
 from benchmarks import inputs, map_frames
 from benchmarks.harness import LITFASS, execute, median_ms, private_mb, serving_litfass
 from litfass.demo import draw_poster
-from litfass.store import StoreWriter
+from litfass.store.writer import StoreWriter
 
 _STEMS = (
     "Kriegs Straßen Sommer Volks Kunst Gewerbe Theater Wahl Reise Musik Kinder Stadt Winter Sport Film Garten"
@@ -53,7 +53,10 @@ def _write_catalogue(file: Path, paths: list[str]) -> None:
 def measure(store: Path, scratch: Path) -> dict[str, Any]:
     work, results = Path(tempfile.mkdtemp(dir=scratch)), {}
     with StoreWriter.open(store) as writer:
-        _write_catalogue(work / "catalogue.csv", [file.path.decode() for file in writer.files().values()])
+        _write_catalogue(
+            work / "catalogue.csv",
+            [file.path.decode() for file in writer.files(writer.state.sources).values()],
+        )
     for folder, first in (("one", 5000), ("hundred", 5001)):
         (work / folder).mkdir()
         for number in range(first, 5001 if folder == "one" else 5101):

@@ -50,7 +50,7 @@ def compare(
         [*LITFASS, "index", arriving, "--store", store], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as indexer:
         _, answers = _hammer(ours, uploads, lambda _: indexer.poll() is None)
-    if litfass.index(arriving, store=store).unchanged != 150:
+    if indexer.returncode or litfass.index(arriving, store=store).added:
         raise RuntimeError("the indexer didn't finish")
     return {
         "thesis_per_s": theirs,

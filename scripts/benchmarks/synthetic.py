@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from litfass.derivations.search_indexes import SearchIndexes
 from litfass.identify import as_points
 from litfass.identify.keypoints import ITEM_POINTS
 from litfass.images import encode_jpeg
-from litfass.indexing.derived import update_indexes
 from litfass.nearest import as_stored
-from litfass.store import KEYPOINTS, FileState, NewItem, StoreWriter
+from litfass.recipe import KEYPOINTS
+from litfass.store import FileState, NewFile, Page, SourceRecord
+from litfass.store.writer import StoreWriter
 
 _BATCH = 10_000
 
@@ -53,20 +55,26 @@ def grow(store: Path, total: int, models: NDArray[np.intp]) -> None:
     (folder := store.with_name(f"{store.name}-synthetic")).mkdir(exist_ok=True)
     (folder / "readme.txt").write_text("These items are synthetic, and have no files.")
     with StoreWriter.open(store) as writer:
-        known = {location: number for number, location in writer.sources().items()}
-        source, records = known.get(str(folder)) or writer.add_source(str(folder)), writer.matrices()
-        real = {record.name: writer.map(record)[models] for record in records}
-        for vectors in vector_batches(real["efficientnet-b0"], total - writer.rows):
-            numbers = range(writer.rows, writer.rows + len(vectors))
-            items = [
-                NewItem(FileState(source, path_of(n).encode(), 1, 0, b"%d" % n), 500, 750, (grain, grain))
+        known = [source for source in writer.state.sources.values() if source.location == str(folder)]
+        source = known[0] if known else SourceRecord(writer.next_source_number(), str(folder))
+        with writer.change() as change:
+            change.put_source(source)
+        records = writer.state.matrices
+        real = {record.name: writer.snapshot().matrix(record)[models] for record in records}
+        for vectors in vector_batches(real["efficientnet-b0"], total - writer.state.rows):
+            numbers = range(writer.state.rows, writer.state.rows + len(vectors))
+            files = [
+                NewFile(
+                    FileState(source.number, path_of(n).encode(), 1, 0, b"%d" % n),
+                    [Page(500, 750, (grain, grain))],
+                )
                 for n in numbers
             ]
             made = {
                 "efficientnet-b0": vectors,
-                "palette": real["palette"][random.integers(len(models), size=len(items))],
+                "palette": real["palette"][random.integers(len(models), size=len(files))],
             }
             if KEYPOINTS in real:
-                made[KEYPOINTS] = _keypoints(real[KEYPOINTS], len(items), random)
-            writer.append(items, {record.fingerprint: made[record.name] for record in records})
-        update_indexes(writer)
+                made[KEYPOINTS] = _keypoints(real[KEYPOINTS], len(files), random)
+            writer.append(files, {record.fingerprint: made[record.name] for record in records})
+        SearchIndexes().update(writer)

@@ -53,7 +53,9 @@ def access_levels(
     """The strictest of all that applies. `copies` are pairs of pictures, of shape (links, 2)."""
     decisions = _last_decisions(rulings)
     lifted = [
-        picture << 32 | cause_code(cause) for picture, decision in decisions.items() for cause in decision.lifts
+        picture << 32 | cause_code(cause)
+        for picture, decision in decisions.items()
+        for cause in decision.lifts
     ]
     holds = (restrictions.until == 0) | (restrictions.until > today)
     if lifted:

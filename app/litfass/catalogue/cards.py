@@ -126,10 +126,8 @@ def _object_of(describing: Sequence[Claim], sheet: str | None) -> tuple[str, int
     if len(rows) > 1:
         rows.sort(key=lambda claim: (any(_identity(claim)), claim.record.state == State.PRESENT, claim.fit))
     row = rows[-1] if rows else None
-    harvested = next(
-        (claim.record.statement for claim in describing if claim.record.origin.kind == Kind.HARVEST), None
-    )
-    position = harvested.position if harvested else 0
+    harvested = next((claim.record for claim in describing if claim.record.origin.kind == Kind.HARVEST), None)
+    position = harvested.statement.position if harvested else 0
     if row and row.shared:
         return f"record {row.record.number}", position
     if row and row.fit == Fit.PAGE:
@@ -137,8 +135,8 @@ def _object_of(describing: Sequence[Claim], sheet: str | None) -> tuple[str, int
     if sheet:
         # Recto and verso stay one object if their rows name the same one.
         return f"{sheet} {_identity(row) if row and any(_identity(row)) else ''}", 0
-    if harvested and not (row and any(_identity(row))):
-        return harvested.part_of, position
+    if harvested and harvested.statement.part_of and not (row and any(_identity(row))):
+        return f"manifest {harvested.origin.number} {harvested.statement.part_of}", position
     return "", 0
 
 

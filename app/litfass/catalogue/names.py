@@ -12,10 +12,37 @@ from functools import lru_cache
 from typing import NamedTuple
 
 PICTURE_EXTENSIONS = frozenset(
-    "jpg jpeg jpe jfif mpo png apng tif tiff ptif ptiff btf tf8 svs jp2 j2k j2c jpc jpf jpx "
-    "webp avif heic heif hif gif bmp".split()
+    [
+        "jpg",
+        "jpeg",
+        "jpe",
+        "jfif",
+        "mpo",
+        "png",
+        "apng",
+        "tif",
+        "tiff",
+        "ptif",
+        "ptiff",
+        "btf",
+        "tf8",
+        "svs",
+        "jp2",
+        "j2k",
+        "j2c",
+        "jpc",
+        "jpf",
+        "jpx",
+        "webp",
+        "avif",
+        "heic",
+        "heif",
+        "hif",
+        "gif",
+        "bmp",
+    ]
 )
-MASTER_EXTENSIONS = frozenset("tif tiff ptif ptiff btf tf8 jp2 j2k jpf jpx".split())
+MASTER_EXTENSIONS = frozenset(["tif", "tiff", "ptif", "ptiff", "btf", "tf8", "jp2", "j2k", "jpf", "jpx"])
 NO_GROUPING = "none"
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")

@@ -88,7 +88,7 @@ class Policy:
         keys = tuple(statement.fields)
         if keys not in self._deciding_columns:
             self._deciding_columns[keys] = list(filter(self.decides_access, keys))
-        found = []
+        found: list[Restriction] = []
         for key in self._deciding_columns[keys]:
             if statement.fields[key] and key not in answered:
                 found += self.restrictions_of_cell(key, statement.fields[key])

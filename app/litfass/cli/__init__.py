@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from litfass.cli import collection, indexing, research, searching, serving
+from litfass.cli import access, collection, indexing, research, searching, serving, status
 from litfass.cli.common import plain, print_json
 from litfass.errors import LitfassError
 from litfass.machine import tune_process
@@ -34,7 +34,11 @@ def main() -> None:
 
 for _command in (
     indexing.index,
-    collection.status,
+    status.status,
+    access.withhold,
+    access.release,
+    access.decisions,
+    collection.compact,
     collection.duplicates,
     collection.demo,
     searching.search,

@@ -1,4 +1,4 @@
-"""The commands that report on a collection, or derive something from it."""
+"""The commands that derive something from a collection, or maintain its store."""
 
 from pathlib import Path
 from typing import Any
@@ -13,54 +13,6 @@ from litfass.cli.common import (
     store_option,
     write_output,
 )
-
-_HOW_TO_ADD = {
-    "identify": ("Identification", "litfass index --identify"),
-    "text": ("Search by description", "litfass index --descriptor siglip2"),
-    "colour": ("Search by colour", "litfass index --descriptor palette"),
-    "lettering": ("Lettering", "litfass index --ocr"),
-    "duplicates": ("Duplicates", "litfass duplicates"),
-    "map": ("Map", "litfass map"),
-}
-
-
-@click.command()
-@store_option
-@json_option
-def status(store: Path | None, as_json: bool) -> None:
-    """Show what a store holds."""
-    from litfass.search import Collection
-    from litfass.store.cards import ALWAYS_PUBLIC
-
-    facts = Collection(store).status()
-    if as_json:
-        print_json(facts)
-        return
-    rows = [("Items", f"{facts['items']:,}"), *(("Source", source) for source in facts["sources"])]
-    rows += [
-        ("Descriptor", f"{name} ({about['length']} values, {about['distance']})")
-        for name, about in facts["descriptors"].items()
-    ]
-    rows += [("Unfinished", f"{name}: `litfass index` resumes it") for name in facts["unfinished"]]
-    rows += [
-        (what, "yes" if facts["offers"][key] else f"no: `{command}` adds it")
-        for key, (what, command) in _HOW_TO_ADD.items()
-    ]
-    if facts["columns"]:
-        publication = facts["publication"]
-        public = [
-            column
-            for column in facts["columns"]
-            if column in (*ALWAYS_PUBLIC, *publication.get("public", []))
-        ]
-        rows.append(("Public columns", ", ".join(public)))
-        rows.append(
-            ("Private columns", ", ".join(column for column in facts["columns"] if column not in public))
-        )
-    rules = [f"{column}={value}" for column, value in facts["publication"].get("withhold", [])]
-    if facts["withheld"] or rules:
-        rows.append(("Withheld", "; ".join([f"{facts['withheld']:,} items", *rules])))
-    print_table(("Store", facts["store"]), rows)
 
 
 @click.command()
@@ -148,7 +100,7 @@ def map_(store: Path | None, picture: Path | None, as_json: bool, **options: Any
 @json_option
 def verify(store: Path | None, repair: bool, device: str, as_json: bool) -> None:
     """Find and repair damaged files in a store."""
-    from litfass.indexing.verify import verify_store
+    from litfass.indexing.maintenance import verify_store
 
     findings = verify_store(store, repair=repair, device=device)
     if as_json:
@@ -162,3 +114,17 @@ def verify(store: Path | None, repair: bool, device: str, as_json: bool) -> None
         click.echo("The store is sound.")
     if not all(finding.repaired for finding in findings):
         raise SystemExit(1)
+
+
+@click.command()
+@store_option
+@json_option
+def compact(store: Path | None, as_json: bool) -> None:
+    """Reclaim the space of changed and removed files. Servers may keep running."""
+    from litfass import indexing
+
+    reclaimed = indexing.compact(store)
+    if as_json:
+        print_json(vars(reclaimed))
+    else:
+        click.echo(f"Reclaimed {reclaimed.rows:,} rows and {reclaimed.bytes / 1e6:,.1f} MB.")

@@ -19,6 +19,7 @@ from litfass.cli.common import (
 from litfass.errors import ImageError
 
 if TYPE_CHECKING:
+    from litfass.catalogue.levels import Audience
     from litfass.search import Answer, Collection, Example, Query
 
 
@@ -51,6 +52,12 @@ if TYPE_CHECKING:
 @rerank_option
 @click.option("--identify/--no-identify", default=True, help="Look for verified copies.  [default: on]")
 @click.option("--sort", type=click.Choice(["date", "-date", "added"]), help="The order, without a picture.")
+@click.option("--object", metavar="ID", help="Only this item's object, picture by picture.")
+@click.option(
+    "--audience",
+    type=click.Choice(["public", "reading-room", "staff"]),
+    help="Whose view to search.  [default: public, or staff for a folder]",
+)
 @click.option("--fold", is_flag=True, help="Show each group of copies as one result.")
 @click.option("--facets", is_flag=True, help="Add the facets' counts to the JSON.")
 @click.option("--top", type=int, help="How many results.  [default: 24, or 3 for each picture of a folder]")
@@ -66,6 +73,7 @@ def search(
     images: tuple[Path, ...],
     store: Path | None,
     segmenter: str | None,
+    audience: "Audience | None",
     csv_file: Path | None,
     as_json: bool,
     **fields: Any,
@@ -82,7 +90,12 @@ def search(
         raise click.UsageError("a folder must be the only IMAGE")
     fields |= {"descriptor": "+".join(fields["descriptor"]), "objects": bool(segmenter)}
     query = Query.parse(fields | ({"top": 3} if is_batch and fields["top"] is None else {}))
-    collection = Collection(store, threads=1 if is_batch else None, segmenter=segmenter)
+    collection = Collection(
+        store,
+        audience=audience or ("staff" if is_batch else "public"),
+        threads=1 if is_batch else None,
+        segmenter=segmenter,
+    )
     if is_batch:
         _check_folder(collection, query, images[0], csv_file, as_json)
         return
@@ -110,15 +123,15 @@ def _check_folder(
 ) -> None:
     from litfass.search.batch import batch_csv, search_folder
 
-    outcomes = search_folder(collection, query, folder)
+    checked = search_folder(collection, query, folder)
     if csv_file or not as_json:
-        write_output(csv_file or Path("-"), batch_csv(outcomes))
+        write_output(csv_file or Path("-"), batch_csv(checked))
     if as_json:
         print_json(
             {
                 "queries": [
                     {"query": name, **({"error": found} if isinstance(found, str) else found.to_json())}
-                    for name, found in outcomes
+                    for name, found in checked
                 ]
             }
         )
@@ -144,7 +157,7 @@ def _print_answer(answer: "Answer", offset: int) -> None:
             rank,
             "" if result.distance is None else f"{result.distance:.4f}",
             result.id,
-            result.path,
+            result.path + (f"#{result.page}" if result.page else ""),
             result.metadata.get("title", ""),
         )
         for rank, result in enumerate(answer.results, offset + 1)

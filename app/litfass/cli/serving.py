@@ -19,7 +19,7 @@ def _index_first(source: str, store: Path | None) -> None:
 
     It runs in a process of its own: the decoders' thread pools would not survive the fork into workers.
     """
-    from litfass.indexing.sources import check_location
+    from litfass.indexing.options import check_location
     from litfass.search import Collection
 
     check_location(source)

@@ -67,7 +67,9 @@ def unload_models(besides: Sequence[MatrixBuilder] = ()) -> None:
             del _describers[key]
 
 
-def finish_rows(builders: Sequence[MatrixBuilder], prepared: Sequence[Sequence[Prepared | None]]) -> dict[str, Matrix]:
+def finish_rows(
+    builders: Sequence[MatrixBuilder], prepared: Sequence[Sequence[Prepared | None]]
+) -> dict[str, Matrix]:
     """From each picture's value for each builder, to each matrix's rows by its fingerprint."""
     by_builder = zip(*prepared, strict=True)
     return {

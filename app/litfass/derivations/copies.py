@@ -25,7 +25,9 @@ def can_compare(snapshot: Snapshot) -> bool:
     return KEYPOINTS in snapshot.matrices and bool(snapshot.matrices[KEYPOINTS].parts)
 
 
-def find_copies(snapshot: Snapshot, rows: Sequence[int], among: Mask) -> Generator[tuple[int, list[int]], None, None]:
+def find_copies(
+    snapshot: Snapshot, rows: Sequence[int], among: Mask
+) -> Generator[tuple[int, list[int]], None, None]:
     """Each of the rows, with the rows of its verified copies."""
     record = snapshot.matrices[KEYPOINTS]
     segments = snapshot.open_parts(record, Segment)
@@ -39,7 +41,9 @@ def find_copies(snapshot: Snapshot, rows: Sequence[int], among: Mask) -> Generat
     return in_parallel(look_up, rows)
 
 
-def _linked_batches(snapshot: Snapshot, rows: Sequence[int], among: Mask) -> Iterator[tuple[list[int], list[tuple[int, int]]]]:
+def _linked_batches(
+    snapshot: Snapshot, rows: Sequence[int], among: Mask
+) -> Iterator[tuple[list[int], list[tuple[int, int]]]]:
     """A second's work at a time: the rows that were looked up, and the pairs of serials that are copies."""
     if not rows:
         return
@@ -114,7 +118,11 @@ class CopyGuard(Derivation):
     def _guard(writer: StoreWriter, snapshot: Snapshot, rows: Rows) -> None:
         serials = snapshot.layout.serials
         is_known = writer.state.progress.get(DUPLICATES) == snapshot.rows
-        found = [(rows.tolist(), [])] if is_known else _linked_batches(snapshot, rows.tolist(), snapshot.layout.leading)
+        found = (
+            [(rows.tolist(), [])]
+            if is_known
+            else _linked_batches(snapshot, rows.tolist(), snapshot.layout.leading)
+        )
         for done, pairs in found:
             with writer.change() as change:
                 change.add_copies(pairs)

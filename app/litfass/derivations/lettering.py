@@ -47,13 +47,17 @@ class Lettering(Derivation):
         with progress_bar("Reading lettering", len(rows)) as bar, closing(in_parallel(read, rows)) as results:
             for batch in batches(results):
                 with writer.change() as change:
-                    change.put_lettering({int(layout.pictures[row]): text for row, text in batch if layout.leading[row]})
+                    change.put_lettering(
+                        {int(layout.pictures[row]): text for row, text in batch if layout.leading[row]}
+                    )
                     change.put_progress(PROGRESS, batch[-1][0] + 1)
                 bar.update(len(batch))
 
     def verify(self, snapshot: Snapshot) -> Iterator[Fault]:
         if snapshot.state.configuration.ocr:
-            yield from self.unfinished("the lettering", snapshot.state.progress.get(PROGRESS, 0), snapshot.rows)
+            yield from self.unfinished(
+                "the lettering", snapshot.state.progress.get(PROGRESS, 0), snapshot.rows
+            )
 
 
 def _as_input(preview: bytes) -> Pixels | None:

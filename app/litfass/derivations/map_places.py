@@ -23,7 +23,11 @@ _PLACED_AT_ONCE = 2048
 def _maps(state: State) -> list[tuple[MatrixRecord, MatrixRecord | None]]:
     """Each map, with the matrix that it was laid out from, if the store still has that."""
     by_fingerprint = {record.fingerprint: record for record in state.matrices}
-    return [(record, by_fingerprint.get(basis.fingerprint)) for record in state.matrices if (basis := record.recipe.basis)]
+    return [
+        (record, by_fingerprint.get(basis.fingerprint))
+        for record in state.matrices
+        if (basis := record.recipe.basis)
+    ]
 
 
 class MapPlaces(Derivation):
@@ -64,6 +68,8 @@ def _place(writer: StoreWriter, record: MatrixRecord, basis: MatrixRecord) -> No
     order = np.argsort(rows, kind="stable")
     landmarks = replace(stored, points=stored.points[order], places=stored.places[order], rows=rows[order])
     starts = range(record.rows, len(vectors), _PLACED_AT_ONCE)
-    placed = in_parallel(lambda start: landmarks.place(vectors[start : start + _PLACED_AT_ONCE], start), starts)
+    placed = in_parallel(
+        lambda start: landmarks.place(vectors[start : start + _PLACED_AT_ONCE], start), starts
+    )
     for batch in batches(placed):
         writer.append([], {record.fingerprint: np.concatenate(batch)})

@@ -36,7 +36,11 @@ class Matrices(Derivation):
             builders = [MatrixBuilder(writer.path, record, uses_cuda(self._device)) for record in behind]
             stops = sorted({record.rows for record in behind} | {writer.state.rows})
             for start, stop in pairwise(stops):
-                _fill(writer, [builder for builder in builders if builder.record.rows <= start], range(start, stop))
+                _fill(
+                    writer,
+                    [builder for builder in builders if builder.record.rows <= start],
+                    range(start, stop),
+                )
             unload_models()
         drop_superseded(writer)
 
@@ -94,7 +98,10 @@ def _fill(writer: StoreWriter, builders: Sequence[MatrixBuilder], rows: range) -
         pictures = originals.read(current) if current else []
         if pictures is None:
             pictures = [read_picture(snapshot.preview(row, "preview")) for row in current]
-        values = {row: [one.prepare(picture) for one in builders] for row, picture in zip(current, pictures, strict=True)}
+        values = {
+            row: [one.prepare(picture) for one in builders]
+            for row, picture in zip(current, pictures, strict=True)
+        }
         return [values.get(row, [None] * len(builders)) for row in pages]
 
     results = in_parallel(prepare, originals.by_file(), ahead=AHEAD)

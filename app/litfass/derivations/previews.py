@@ -28,7 +28,9 @@ class PreviewPictures(Derivation):
             if not previews.is_sound():
                 yield Fault("the previews' file", lambda writer: _repair(writer, salvage=True))
             elif damaged := _damaged_rows(snapshot, previews, 0):
-                yield Fault(f"the previews of {len(damaged):,} items", lambda writer: _repair(writer, salvage=False))
+                yield Fault(
+                    f"the previews of {len(damaged):,} items", lambda writer: _repair(writer, salvage=False)
+                )
         finally:
             previews.close()
 
@@ -54,7 +56,9 @@ def _repair(writer: StoreWriter, *, salvage: bool) -> None:
     if salvage:
         writer.previews.rewrite(_current_serials(writer), keep_old=True)
     if lost := _render_lost(writer, 0):
-        raise StoreError(f"{lost:,} originals are out of reach. The next `litfass index` that finds them mends it")
+        raise StoreError(
+            f"{lost:,} originals are out of reach. The next `litfass index` that finds them mends it"
+        )
 
 
 def _render_lost(writer: StoreWriter, start: int) -> int:
@@ -65,7 +69,9 @@ def _render_lost(writer: StoreWriter, start: int) -> int:
 
     def render(rows: list[int]) -> dict[int, Rendered]:
         pictures = zip(rows, originals.read(rows) or (), strict=False)
-        return {row: (int(snapshot.layout.serials[row]), *render_previews(picture)) for row, picture in pictures}
+        return {
+            row: (int(snapshot.layout.serials[row]), *render_previews(picture)) for row, picture in pictures
+        }
 
     with progress_bar("Previews", len(lost)) as bar:
         for batch in batches(in_parallel(render, originals.by_file())):

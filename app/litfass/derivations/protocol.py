@@ -43,7 +43,9 @@ class Derivation(ABC):
 
     def unfinished(self, what: str, done: int, rows: int) -> Iterator[Fault]:
         if done < rows:
-            yield Fault(f"{what}, which is unfinished: {done:,} of {rows:,} rows", self.update, is_unfinished=True)
+            yield Fault(
+                f"{what}, which is unfinished: {done:,} of {rows:,} rows", self.update, is_unfinished=True
+            )
 
 
 def batches(results: Iterable[T]) -> Iterator[list[T]]:

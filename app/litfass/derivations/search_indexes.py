@@ -83,13 +83,21 @@ def _due_ranges(record: MatrixRecord) -> list[tuple[int, int]]:
     is_suitable = record.recipe.distance == "cosine" and record.length <= compressed.LONGEST_VECTOR
     # A short tail of new rows is searched exactly, which is quicker than a part of its own.
     is_due = record.rows >= (record.indexed_rows + _LONGEST_TAIL if record.parts else compressed.FEWEST_ROWS)
-    return list(ranges_to_build(record.parts, record.rows, _LARGEST_VECTOR_PART)) if is_suitable and is_due else []
+    return (
+        list(ranges_to_build(record.parts, record.rows, _LARGEST_VECTOR_PART))
+        if is_suitable and is_due
+        else []
+    )
 
 
-def _build(writer: StoreWriter, record: MatrixRecord, matrix: Matrix, current: Mask, start: int, stop: int) -> IndexPart:
+def _build(
+    writer: StoreWriter, record: MatrixRecord, matrix: Matrix, current: Mask, start: int, stop: int
+) -> IndexPart:
     if stop - start > _ANNOUNCED_ROWS:
         log.info("Building the search index of %s for %s items.", record.name, f"{stop - start:,}")
     rows = start + np.flatnonzero(current[start:stop])
     if record.name == KEYPOINTS:
-        return writer.build_part(record, start, stop, partial(build_segment, points=as_points(matrix), rows=rows))
+        return writer.build_part(
+            record, start, stop, partial(build_segment, points=as_points(matrix), rows=rows)
+        )
     return writer.build_part(record, start, stop, partial(compressed.build_part, matrix=matrix, rows=rows))

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from litfass.arrays import Mask
+from litfass.catalogue.names import printable
 from litfass.errors import SourceError
 from litfass.evaluation.coco import Annotation, read_coco
 from litfass.sources.folder import join, list_folder
-from litfass.store.catalogue import printable
 
 
 @dataclass(frozen=True)

@@ -6,4 +6,13 @@ from litfass.indexing.options import IndexOptions
 from litfass.indexing.report import Failure, IndexReport
 from litfass.indexing.run import index
 
-__all__ = ["Failure", "IndexOptions", "IndexReport", "compact", "find_duplicates", "index", "release", "withhold"]
+__all__ = [
+    "Failure",
+    "IndexOptions",
+    "IndexReport",
+    "compact",
+    "find_duplicates",
+    "index",
+    "release",
+    "withhold",
+]

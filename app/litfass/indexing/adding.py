@@ -24,7 +24,11 @@ _UPDATE_SHARE = 0.03
 
 
 def add_files(
-    writer: StoreWriter, plan: Plan, options: IndexOptions, derivations: Sequence[Derivation], report: IndexReport
+    writer: StoreWriter,
+    plan: Plan,
+    options: IndexOptions,
+    derivations: Sequence[Derivation],
+    report: IndexReport,
 ) -> list[int]:
     """Returns the known files that have been replaced."""
     if not plan.changes.pending:
@@ -47,7 +51,9 @@ def add_files(
                     new.append(NewFile(FileState(*file[:4], decoded.digest), decoded.pages, file.replaces))
                     prepared += decoded.prepared
             if new:
-                writer.append(new, finish_rows(builders, prepared), unchecked=can_compare and writer.has_restrictions())
+                writer.append(
+                    new, finish_rows(builders, prepared), unchecked=can_compare and writer.has_restrictions()
+                )
                 replaced += [file.replaces for file in new if file.replaces is not None]
             bar.update(len(batch))
             pace.keep()

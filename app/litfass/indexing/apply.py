@@ -23,7 +23,12 @@ def _is_mass(count: int, among: int) -> bool:
 
 
 def apply_plan(
-    change: Change, plan: Plan, before: Snapshot, decisions: Sequence[Decision], options: IndexOptions, report: IndexReport
+    change: Change,
+    plan: Plan,
+    before: Snapshot,
+    decisions: Sequence[Decision],
+    options: IndexOptions,
+    report: IndexReport,
 ) -> list[int]:
     """All but the new files and the removals. Returns the numbers of the imports' origins."""
     change.configure(plan.configuration)
@@ -37,7 +42,10 @@ def apply_plan(
     _move_files(change, plan, report)
     for number in plan.forgotten_origins:
         change.forget_origin(number)
-    origins = [change.import_records(one.origin, one.entries, is_whole=one.is_whole, is_news=one.is_news) for one in plan.imports]
+    origins = [
+        change.import_records(one.origin, one.entries, is_whole=one.is_whole, is_news=one.is_news)
+        for one in plan.imports
+    ]
     for one in plan.imports:
         one.entries = []  # A large table takes hundreds of megabytes.
 
@@ -67,7 +75,9 @@ def _move_files(change: Change, plan: Plan, report: IndexReport) -> None:
             )
 
 
-def _guard_releases(change: Change, plan: Plan, before: Snapshot, decisions: Sequence[Decision], options: IndexOptions) -> None:
+def _guard_releases(
+    change: Change, plan: Plan, before: Snapshot, decisions: Sequence[Decision], options: IndexOptions
+) -> None:
     """An emptied column looks just like a mass release. New restrictions apply all the same."""
     if not before.access.levels.any():
         return
@@ -107,4 +117,6 @@ def report_tables(writer: StoreWriter, plan: Plan, origins: Sequence[int], repor
             by_line = dict(problems) | dict(one.problems)
             report.described += described
             report.tables.append(one.report)
-            report.rows_skipped += [RowProblem(one.report.table, *problem) for problem in sorted(by_line.items())]
+            report.rows_skipped += [
+                RowProblem(one.report.table, *problem) for problem in sorted(by_line.items())
+            ]

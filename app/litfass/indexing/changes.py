@@ -82,9 +82,13 @@ def _now_at(arrival: Pending, file: FileState) -> FileState:
     return FileState(*arrival[:4], file.digest, file.pages)
 
 
-def _match_moves(changes: Changes, vacated: dict[int, FileState], digests: Mapping[Pending, bytes | None]) -> None:
+def _match_moves(
+    changes: Changes, vacated: dict[int, FileState], digests: Mapping[Pending, bytes | None]
+) -> None:
     """Among identical files, one that kept its path is matched first, then one that kept its name."""
-    arrivals = {file: digest for file, digest in digests.items() if digest and file.replaces not in changes.touched}
+    arrivals = {
+        file: digest for file, digest in digests.items() if digest and file.replaces not in changes.touched
+    }
     for kept in (lambda path: path, lambda path: path.rpartition(b"/")[2], lambda _: b""):
         numbers = defaultdict(list)
         for number, file in reversed(vacated.items()):

@@ -9,17 +9,27 @@ from pydantic import TypeAdapter, ValidationError
 from litfass.catalogue.decisions import Decision
 from litfass.catalogue.levels import Level
 from litfass.errors import LitfassError, SourceError
-from litfass.store.decisions import DECISIONS_FILE, add_decisions, create_decisions, decision_to_json, load_decisions
+from litfass.store.decisions import (
+    DECISIONS_FILE,
+    add_decisions,
+    create_decisions,
+    decision_to_json,
+    load_decisions,
+)
 from litfass.store.opening import require_store
 
 _VERSION = 1
 
 
-def export_decisions(store: Path) -> dict[str, object]:
-    """Every decision ever made. It needs only their own file, so it works when the catalogue is damaged."""
+def all_decisions(store: Path) -> list[Decision]:
+    """It needs only their own file, so it works when the catalogue is damaged."""
     if not (store / DECISIONS_FILE).exists():
         require_store(store)
-    return {"version": _VERSION, "decisions": [decision_to_json(decision) for decision in load_decisions(store)]}
+    return load_decisions(store)
+
+
+def export_decisions(decisions: list[Decision]) -> dict[str, object]:
+    return {"version": _VERSION, "decisions": [decision_to_json(decision) for decision in decisions]}
 
 
 def import_decisions(store: Path, file: Path | None) -> int:

@@ -5,13 +5,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from litfass.catalogue.access import COPY
 from litfass.catalogue.decisions import Decision, Subject
 from litfass.catalogue.levels import Level
 from litfass.derivations.copies import can_compare, find_copies
-from litfass.errors import NotFoundError, OptionError
+from litfass.errors import OptionError
 from litfass.indexing.options import Location
 from litfass.indexing.report import AccessReport, Standing, compare
 from litfass.store import Snapshot, StoreReader, locate_store, queries
@@ -19,7 +17,11 @@ from litfass.store.decisions import add_decisions, update_subjects
 
 
 def withhold(
-    *names: str, store: Location | None = None, level: str = "staff", reason: str = "", picture_only: bool = False
+    *names: str,
+    store: Location | None = None,
+    level: str = "staff",
+    reason: str = "",
+    picture_only: bool = False,
 ) -> AccessReport:
     """Restrict objects, with their copies and whatever later takes their files' names.
 
@@ -41,22 +43,30 @@ def withhold(
 
 
 def release(
-    *names: str, store: Location | None = None, level: str = "public", reason: str = "", picture_only: bool = False
+    *names: str,
+    store: Location | None = None,
+    level: str = "public",
+    reason: str = "",
+    picture_only: bool = False,
 ) -> AccessReport:
     """Lift all that restricts these objects now, down to `level`. The arguments are those of `withhold`."""
     wanted = Level.parse(level)
 
     def decide(snapshot: Snapshot) -> list[Decision]:
-        subjects = {}
+        subjects: dict[int, Subject] = {}
         for name in names:
             named = _subjects(snapshot, name, picture_only)
-            restricted = {picture: one for picture, one in named.items() if snapshot.access.levels[picture] > wanted}
+            restricted = {
+                picture: one for picture, one in named.items() if snapshot.access.levels[picture] > wanted
+            }
             if not restricted:
                 raise OptionError(f"{name} is not restricted" + (f" beyond {wanted.label}" if wanted else ""))
             subjects |= restricted
         causes = queries.causes(snapshot, list(subjects))
         decisions = {
-            picture: Decision(subject, wanted, sorted({one.restriction.cause for one in causes[picture]}), reason)
+            picture: Decision(
+                subject, wanted, sorted({one.restriction.cause for one in causes[picture]}), reason
+            )
             for picture, subject in subjects.items()
         }
         still = queries.access_with(snapshot, list(decisions.values()))
@@ -74,8 +84,8 @@ def _decide(store: Location | None, decide: Callable[[Snapshot], list[Decision]]
     record_decisions(reader.path, decisions, reader)
     after = reader.snapshot()
     report = AccessReport()
-    standings = (Standing.of(snapshot.layout, snapshot.access) for snapshot in (before, after))
-    compare(*standings, names=partial(queries.names, after), report=report)
+    was = Standing.of(before.layout, before.access)
+    compare(was, Standing.of(after.layout, after.access), partial(queries.names, after), report)
     report.published = []  # Those are an indexer's doing.
     return report
 
@@ -96,7 +106,9 @@ def record_decisions(store: Path, decisions: Sequence[Decision], reader: StoreRe
     if decisions:
         add_decisions(store, decisions)
     if restricting := [decision for decision in decisions if decision.level]:
-        update_subjects(store, (reader or StoreReader(store)).read(partial(_with_copies, decisions=restricting)))
+        update_subjects(
+            store, (reader or StoreReader(store)).read(partial(_with_copies, decisions=restricting))
+        )
 
 
 def _with_copies(snapshot: Snapshot, decisions: Sequence[Decision]) -> list[Decision]:

@@ -50,14 +50,18 @@ def _add_descriptor(plan: MatrixPlan, present: list[MatrixRecord], spec: Spec) -
     """A name that the store has keeps its vectors, unless its weights or its version differ."""
     if spec.name in (KEYPOINTS, MAP):
         raise DescriptorError(f"the label {spec.name} is taken")
-    namesakes = [replace(record.recipe, weights=None, network=None) for record in present if record.name == spec.name]
+    namesakes = [
+        replace(record.recipe, weights=None, network=None) for record in present if record.name == spec.name
+    ]
     if spec.weights is None and spec.recipe() in namesakes:
         return
     prepared = prepare_descriptor(spec)
     fingerprint = prepared.recipe.fingerprint
     twin = next((record for record in present if record.fingerprint == fingerprint), None)
     if twin is None:
-        plan.added.append(MatrixRecord.new(fingerprint, spec.name, prepared.recipe, prepared.dtype, prepared.length))
+        plan.added.append(
+            MatrixRecord.new(fingerprint, spec.name, prepared.recipe, prepared.dtype, prepared.length)
+        )
         if prepared.model_folder:
             plan.models[fingerprint] = prepared.model_folder
     elif twin.name != spec.name:

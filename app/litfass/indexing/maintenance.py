@@ -1,6 +1,5 @@
 """The commands that apply the derivations to a store as it is: find duplicates, compact and verify."""
 
-from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -65,9 +64,11 @@ def verify_store(store: Location | None = None, *, repair: bool = True, device: 
     """Check every derivation. Without `repair` nothing is written, so a read-only backup can be checked."""
     path = locate_store(store)
     if unsound := unsound_databases(path):
-        return [Damage(f"{name}, which can't be rebuilt: restore it from a backup", False) for name in unsound]
+        return [
+            Damage(f"{name}, which can't be rebuilt: restore it from a backup", False) for name in unsound
+        ]
     reader = StoreReader(path)
-    damage = []
+    damage: list[Damage] = []
     with ExitStack() as stack:
         writer = stack.enter_context(StoreWriter.open(path)) if repair else None
         for derivation in all_derivations(device):

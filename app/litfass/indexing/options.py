@@ -123,7 +123,9 @@ def absolute(location: Location) -> str:
 
 
 def is_same_location(known: str, given: Location) -> bool:
-    return known == absolute(given) or (not is_address(known) and os.path.realpath(known) == os.path.realpath(given))
+    return known == absolute(given) or (
+        not is_address(known) and os.path.realpath(known) == os.path.realpath(given)
+    )
 
 
 def check_location(location: Location) -> None:
@@ -131,4 +133,6 @@ def check_location(location: Location) -> None:
         if not str(location).lower().startswith(("http://", "https://")):
             raise SourceError(f"{location}: only http and https addresses are fetched")
     elif not Path(location).is_dir():
-        raise SourceError(f"{location} is not a folder" + ("" if Path(location).exists() else ": it doesn't exist"))
+        raise SourceError(
+            f"{location} is not a folder" + ("" if Path(location).exists() else ": it doesn't exist")
+        )

@@ -58,7 +58,9 @@ def make_plan(writer: StoreWriter, options: IndexOptions, awaited_table: str) ->
     tables = read_tables(origins, options, writer.name_test(arriving if changes.moved else coming))
     columns = _columns(writer, origins, tables, walk, options)
     snapshot = writer.snapshot()
-    rules = plan_rules(configuration.policy, options, columns, lambda one: bool(queries.pictures_with_id(snapshot, one)))
+    rules = plan_rules(
+        configuration.policy, options, columns, lambda one: bool(queries.pictures_with_id(snapshot, one))
+    )
     policy = rules.policy
     accepted = _accepted_missing(options, columns)
     imports = [table_import(table, writer, policy, accepted) for table in tables]
@@ -67,7 +69,9 @@ def make_plan(writer: StoreWriter, options: IndexOptions, awaited_table: str) ->
             imports.append(harvest_import(walk.records[number].location, listing, origins, policy, accepted))
     imports += _accepting(origins, imports, accepted)
 
-    latest = {origin.number: origin for origin in origins} | {one.origin.number: one.origin for one in imports}
+    latest = {origin.number: origin for origin in origins} | {
+        one.origin.number: one.origin for one in imports
+    }
     in_use = [origin for origin in latest.values() if not _is_forgotten_harvest(origin, walk)]
     return Plan(
         configuration=replace(configuration, policy=policy),
@@ -110,13 +114,21 @@ def _forgotten_origins(origins: list[Origin], options: IndexOptions, awaited_tab
 
 
 def _is_forgotten_harvest(origin: Origin, walk: Walk) -> bool:
-    return origin.kind == Kind.HARVEST and all(origin.location != record.location for record in walk.records.values())
+    return origin.kind == Kind.HARVEST and all(
+        origin.location != record.location for record in walk.records.values()
+    )
 
 
 def _check_group(group: str, walk: Walk, options: IndexOptions) -> None:
     paths = (printable(path) for listing in walk.listings.values() for path in listing.files)
-    if group not in ("", NO_GROUPING) and not options.allow_unmatched and not any(group_name(path, group) for path in paths):
-        raise OptionError(f"no picture's path fits --group {group!r}. If one will later, add --allow-unmatched")
+    if (
+        group not in ("", NO_GROUPING)
+        and not options.allow_unmatched
+        and not any(group_name(path, group) for path in paths)
+    ):
+        raise OptionError(
+            f"no picture's path fits --group {group!r}. If one will later, add --allow-unmatched"
+        )
 
 
 def _changes(known: Mapping[int, FileState], walk: Walk) -> Changes:
@@ -151,21 +163,29 @@ def _count_pages(changes: Changes, known: Mapping[int, FileState], walk: Walk) -
         changes.unchanged = [number for number in changes.unchanged if number not in handled]
 
 
-def _columns(writer: StoreWriter, origins: list[Origin], tables: list[ReadTable], walk: Walk, options: IndexOptions) -> Columns:
+def _columns(
+    writer: StoreWriter, origins: list[Origin], tables: list[ReadTable], walk: Walk, options: IndexOptions
+) -> Columns:
     headers = [pair for origin in origins for pair in origin.headers.items()]
     headers += [pair for read in tables for pair in read.table.headers.items()]
     headers += [pair for listing in walk.listings.values() for pair in harvested_columns(listing).items()]
 
     def rows() -> Iterator[Fields]:
         yield from (row.fields for read in tables for row in read.table.rows)
-        yield from (record.fields for listing in walk.listings.values() for record in listing.records.values())
+        yield from (
+            record.fields for listing in walk.listings.values() for record in listing.records.values()
+        )
         yield from (statement.fields for origin in origins for statement in writer.statements(origin))
 
     return Columns(headers, rows, options.allow_unmatched)
 
 
 def _accepted_missing(options: IndexOptions, columns: Columns) -> set[str]:
-    return {key for name in options.accept_missing for key in replace(columns, allow_unmatched=False).require(name)}
+    return {
+        key
+        for name in options.accept_missing
+        for key in replace(columns, allow_unmatched=False).require(name)
+    }
 
 
 def _accepting(origins: list[Origin], imports: list[Import], accepted: set[str]) -> list[Import]:
@@ -177,5 +197,7 @@ def _accepting(origins: list[Origin], imports: list[Import], accepted: set[str])
             headers = {key: header for key, header in origin.headers.items() if key not in gone}
             mapping = {key: header for key, header in origin.mapping.items() if key not in gone}
             missing = [key for key in origin.missing if key not in gone]
-            answered.append(Import(replace(origin, headers=headers, mapping=mapping, missing=missing), [], is_whole=False))
+            answered.append(
+                Import(replace(origin, headers=headers, mapping=mapping, missing=missing), [], is_whole=False)
+            )
     return answered

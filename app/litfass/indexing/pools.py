@@ -32,7 +32,9 @@ class LocalPool:
         self._builders = builders
         self._forked: ProcessPoolExecutor | None = None
         if is_single_threaded():
-            self._forked = ProcessPoolExecutor(self.size, multiprocessing.get_context("fork"), die_with_parent)
+            self._forked = ProcessPoolExecutor(
+                self.size, multiprocessing.get_context("fork"), die_with_parent
+            )
             self._forked.submit(int)  # All are forked now, before any thread starts.
 
     @staticmethod
@@ -40,7 +42,9 @@ class LocalPool:
         """The running pool, or after a crash a new one. Its processes leave by themselves once idle."""
         import loky
 
-        return loky.get_reusable_executor(cores(), timeout=_IDLE_SECONDS, initializer=tune_process, env=ONE_THREAD_EACH)
+        return loky.get_reusable_executor(
+            cores(), timeout=_IDLE_SECONDS, initializer=tune_process, env=ONE_THREAD_EACH
+        )
 
     def submit(self, files: Sequence[Opened]) -> Future[list[Result]]:
         executor: Executor = self._forked or self._spawned()

@@ -91,7 +91,8 @@ class Standing(NamedTuple):
         return cls(layout.row_of_picture >= 0, waiting, access.levels)
 
     def padded(self, count: int) -> "Standing":
-        return Standing(*(np.pad(array, (0, count - len(array))) for array in self))
+        added = (0, count - len(self.levels))
+        return Standing(np.pad(self.current, added), np.pad(self.waiting, added), np.pad(self.levels, added))
 
 
 def compare(

@@ -29,7 +29,9 @@ class Columns:
         """The keys that a column's name means: its own, those read from such a header, or its field's."""
         typed = column_key(name)
         known = [(key, header) for key, header in self.headers if key != "file"]
-        exact = [key for key, header in known if typed in (key, column_key(header)) or comparable(name) == key]
+        exact = [
+            key for key, header in known if typed in (key, column_key(header)) or comparable(name) == key
+        ]
         return list(dict.fromkeys(exact or [key for key, _ in known if key == field_of(name)]))
 
     def require(self, name: str) -> list[str]:
@@ -65,7 +67,9 @@ def chosen_group(old: Policy, options: IndexOptions) -> str:
     return {"auto": "", "": NO_GROUPING, "off": NO_GROUPING}.get(options.group, options.group)
 
 
-def plan_rules(old: Policy, options: IndexOptions, columns: Columns, is_item: Callable[[str], bool]) -> RuleChanges:
+def plan_rules(
+    old: Policy, options: IndexOptions, columns: Columns, is_item: Callable[[str], bool]
+) -> RuleChanges:
     changes = RuleChanges(old)
 
     def means_item(name: str, value: str) -> bool:
@@ -81,14 +85,19 @@ def plan_rules(old: Policy, options: IndexOptions, columns: Columns, is_item: Ca
             removed = _named_rules([*rules, *clearances], name, value, columns)
             rules = [rule for rule in rules if rule not in removed]
             clearances = [rule for rule in clearances if rule not in removed]
-    for text, level in [*((text, Level.STAFF) for text in options.withhold), *map(_with_level, options.access)]:
+    for text, level in [
+        *((text, Level.STAFF) for text in options.withhold),
+        *map(_with_level, options.access),
+    ]:
         name, value = _split(text)
         if not means_item(name, value):
             rules = _with_rule(rules, name, value, level, columns)
         elif level == Level.STAFF:
             changes.withheld_ids.append(value)
         else:
-            raise OptionError(f"--access is for columns. For one item, use `litfass withhold {value} --level {level.label}`")
+            raise OptionError(
+                f"--access is for columns. For one item, use `litfass withhold {value} --level {level.label}`"
+            )
     for name, value in map(_split, options.publish_only):
         if not value:
             raise OptionError(f"--publish-only needs the value of {name} that clears a picture")
@@ -115,7 +124,11 @@ def _with_level(text: str) -> tuple[str, Level]:
 
 def _with_rule(rules: list[Rule], name: str, value: str, level: Level, columns: Columns) -> list[Rule]:
     """A rule that the store has is accepted as it is, so that a nightly command can repeat it."""
-    known = [rule.column for rule in rules if rule.value == value and rule.column in (comparable(name), field_of(name))]
+    known = [
+        rule.column
+        for rule in rules
+        if rule.value == value and rule.column in (comparable(name), field_of(name))
+    ]
     keys = columns.keys_named(name) or known or columns.require(name)
     if not any(rule.value == value and rule.column in keys for rule in rules):
         columns.require_value(name, keys, value)
@@ -132,10 +145,16 @@ def _named_rules(rules: Sequence[Rule], name: str, value: str, columns: Columns)
     raise OptionError.unknown("rule", f"{name}={value}", map(str, rules), advice)
 
 
-def _shown_columns(old: Policy, options: IndexOptions, columns: Columns) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _shown_columns(
+    old: Policy, options: IndexOptions, columns: Columns
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
     def keys_of(names: Iterable[str]) -> list[str]:
         shown = (*old.public, *old.facets)
-        return [key for name in names for key in ([column_key(name)] if column_key(name) in shown else columns.require(name))]
+        return [
+            key
+            for name in names
+            for key in ([column_key(name)] if column_key(name) in shown else columns.require(name))
+        ]
 
     hidden = keys_of(options.private)
     if fixed := set(hidden) & set(ALWAYS_PUBLIC):

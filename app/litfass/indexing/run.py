@@ -1,9 +1,8 @@
 """One indexing run: plan, commit the plan at once, add the new files, and bring the derivations up to date."""
 
 import tempfile
-from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -50,7 +49,11 @@ def index(source: Location | None = None, **options: Any) -> IndexReport:
         writer = stack.enter_context(StoreWriter.open(store))
         previous = last_run(store)
         awaited = previous.awaited_table if previous else ""
-        run = Run(0, awaited_table=awaited) if asked.dry_run else stack.enter_context(recording_run(store, awaited))
+        run = (
+            Run(0, awaited_table=awaited)
+            if asked.dry_run
+            else stack.enter_context(recording_run(store, awaited))
+        )
         try:
             report = _run(writer, asked, run)
         except OSError as error:  # The store's own failures have been named already.
@@ -83,7 +86,9 @@ def _run(writer: StoreWriter, options: IndexOptions, run: Run) -> IndexReport:
     return report
 
 
-def _carry_out(writer: StoreWriter, plan: Plan, before: Snapshot, options: IndexOptions, report: IndexReport) -> None:
+def _carry_out(
+    writer: StoreWriter, plan: Plan, before: Snapshot, options: IndexOptions, report: IndexReport
+) -> None:
     # In this order, a kill at any moment leaves more hidden rather than less.
     record_decisions(writer.path, plan.withholdings)
     for record in plan.matrices.added:
@@ -111,7 +116,9 @@ def _carry_out(writer: StoreWriter, plan: Plan, before: Snapshot, options: Index
     _count(plan, replaced, before.layout, after.layout, report)
 
 
-def _rehearse(writer: StoreWriter, plan: Plan, before: Snapshot, options: IndexOptions, report: IndexReport) -> None:
+def _rehearse(
+    writer: StoreWriter, plan: Plan, before: Snapshot, options: IndexOptions, report: IndexReport
+) -> None:
     """The same on the catalogue alone, in a transaction that is rolled back. No file is decoded."""
     with writer.change(rehearse=True) as change:
         decisions = [*before.decisions, *plan.withholdings]
@@ -130,7 +137,9 @@ def _undecoded(plan: Plan) -> list[NewFile]:
     for file in plan.changes.pending:
         digest = plan.walk.sources[file.source].digest(file.path) or b"%d/%b" % file[:2]
         pages = plan.known[file.replaces].pages if file.replaces is not None else 1
-        files.append(NewFile(FileState(*file[:4], digest), [Page(1, 1, (b"", b""))] * max(1, pages), file.replaces))
+        files.append(
+            NewFile(FileState(*file[:4], digest), [Page(1, 1, (b"", b""))] * max(1, pages), file.replaces)
+        )
     return files
 
 

@@ -54,8 +54,14 @@ def read_tables(
         given = {field_of(name): header for name, header in (options.columns or {}).items()}
         taken = set(map(column_key, given.values()))
         kept = {key: header for key, header in named.mapping.items() if column_key(header) not in taken}
-        due.append(replace(named, mapping=_with_known_fields(kept) | given, encoding=options.encoding or named.encoding))
-    return [_read(origin, names_picture, is_named=origin.location == (named and named.location)) for origin in due]
+        due.append(
+            replace(
+                named, mapping=_with_known_fields(kept) | given, encoding=options.encoding or named.encoding
+            )
+        )
+    return [
+        _read(origin, names_picture, is_named=origin.location == (named and named.location)) for origin in due
+    ]
 
 
 def _with_known_fields(mapping: Mapping[str, str]) -> dict[str, str]:
@@ -67,7 +73,9 @@ def _read(origin: Origin, names_picture: Callable[[str], bool], *, is_named: boo
     stamp = _stamp(origin.location)
     mapping = origin.mapping if is_named else _with_known_fields(origin.mapping)
     known = {key: header for key, header in origin.headers.items() if header}
-    table = read_table(Path(origin.location), mapping, origin.encoding, known=known, names_picture=names_picture)
+    table = read_table(
+        Path(origin.location), mapping, origin.encoding, known=known, names_picture=names_picture
+    )
     return ReadTable(replace(origin, mapping=mapping), stamp, table)
 
 
@@ -81,7 +89,11 @@ def table_import(read: ReadTable, writer: StoreWriter, policy: Policy, accepted:
         rows[-1] = rows[-1]._replace(flaw="the file ends in the middle of this row")
     entries = [Entry(row.name, row.line, _statement(row, table)) for row in rows]
 
-    mapping = {key: header for key, header in read.origin.mapping.items() if key in table.headers or key not in accepted}
+    mapping = {
+        key: header
+        for key, header in read.origin.mapping.items()
+        if key in table.headers or key not in accepted
+    }
     origin = replace(
         read.origin,
         mapping=mapping,
@@ -98,7 +110,8 @@ def table_import(read: ReadTable, writer: StoreWriter, policy: Policy, accepted:
         entries,
         is_whole=not (rows and rows[-1].flaw and table.encoding),
         is_news=not (read.origin.unread and read.stamp == read.origin.stamp),
-        problems=table.problems + [(row.line, row.flaw.rstrip(".") + consequence) for row in rows if row.flaw],
+        problems=table.problems
+        + [(row.line, row.flaw.rstrip(".") + consequence) for row in rows if row.flaw],
         report=_report(read, policy),
     )
 
@@ -117,12 +130,16 @@ def _vanished(read: ReadTable, expected: Mapping[str, str]) -> Iterator[str]:
         if not header:  # Format 1 kept no headers, and had an embargo under `withheld`.
             is_there = key in headers or (key == "withheld" and "embargo" in headers)
         else:
-            is_there = key in headers and (key in read.origin.mapping or column_key(headers[key]) == column_key(header))
+            is_there = key in headers and (
+                key in read.origin.mapping or column_key(headers[key]) == column_key(header)
+            )
         if not is_there:
             yield key
 
 
-def _without_successors(table: Table, expected: Mapping[str, str], missing: list[str], policy: Policy) -> list[Row]:
+def _without_successors(
+    table: Table, expected: Mapping[str, str], missing: list[str], policy: Policy
+) -> list[Row]:
     """A column that may be a vanished one's successor can restrict in its place, but lifts nothing."""
     keys = list(table.headers)
     new = [key for key in keys if key not in expected and key not in FIELDS]
@@ -134,7 +151,9 @@ def _without_successors(table: Table, expected: Mapping[str, str], missing: list
     rows = []
     for row in table.rows:
         cells = {key: row.fields.get(successor, "") for key, successor in successors.items()}
-        restricted = [key for key, cell in cells.items() if cell and any(policy.restrictions_of_cell(key, cell))]
+        restricted = [
+            key for key, cell in cells.items() if cell and any(policy.restrictions_of_cell(key, cell))
+        ]
         fields = {key: cell for key, cell in row.fields.items() if key not in missing}
         rows.append(row._replace(fields=fields, unknown=(*row.unknown, *restricted)))
     return rows
@@ -148,7 +167,11 @@ def _renamed_since(writer: StoreWriter, table: Table, policy: Policy) -> dict[st
         if origin.kind != Kind.TABLE or not (lacking and new):
             continue
         rows = {row.names: row.fields for row in table.rows}
-        common = [(old.fields, rows[tuple(old.names)]) for old in writer.statements(origin) if tuple(old.names) in rows]
+        common = [
+            (old.fields, rows[tuple(old.names)])
+            for old in writer.statements(origin)
+            if tuple(old.names) in rows
+        ]
         for key, successor in ((key, successor) for key in lacking for successor in new):
             cells = [(old.get(key, ""), now.get(successor, "")) for old, now in common]
             agreeing = [old for old, now in cells if old == now]
@@ -160,7 +183,9 @@ def _renamed_since(writer: StoreWriter, table: Table, policy: Policy) -> dict[st
 def _ends_in_a_cut_cell(read: ReadTable, row: Row, writer: StoreWriter, policy: Policy) -> bool:
     """Many files end without a line break. It counts as cut off only if the last cell starts a restricting value."""
     key = read.table.open_end
-    if not (key in row.fields and policy.decides_access(key)) or any(policy.restrictions_of_cell(key, row.fields[key])):
+    if not (key in row.fields and policy.decides_access(key)) or any(
+        policy.restrictions_of_cell(key, row.fields[key])
+    ):
         return False
     cell = comparable(row.fields[key])
     restricting = [rule.value for rule in policy.rules if rule.column == key and rule.level and cell]

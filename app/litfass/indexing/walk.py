@@ -30,7 +30,9 @@ def walk_sources(writer: StoreWriter, options: IndexOptions, configuration: Conf
     if options.source is not None:
         chosen = [_source_holding(walk.records, absolute(options.source), writer.next_source_number())]
     for number in chosen:
-        source = open_source(walk.records[number].location, writer.path, configuration.rate, configuration.language)
+        source = open_source(
+            walk.records[number].location, writer.path, configuration.rate, configuration.language
+        )
         walk.sources[number] = source
         walk.listings[number] = source.walk()
     _check_globs(options, walk)
@@ -39,7 +41,9 @@ def walk_sources(writer: StoreWriter, options: IndexOptions, configuration: Conf
         select(listing, record.includes, record.excludes)
         if number not in known and not listing.files:
             walk.sources[number].finish()
-            raise SourceError(f"{options.source}: {next(iter(listing.failures.values()), 'there are no pictures in it')}")
+            raise SourceError(
+                f"{options.source}: {next(iter(listing.failures.values()), 'there are no pictures in it')}"
+            )
     _add_vacated(walk)
     return walk
 
@@ -72,7 +76,9 @@ def _contains(outer: str, inner: str) -> bool:
 def _with_globs(record: SourceRecord, options: IndexOptions) -> SourceRecord:
     """Globs add up from run to run. One that is given to the opposite option is taken back."""
 
-    def changed(own: tuple[str, ...], added: Iterable[str], opposite: tuple[str, ...], undone: Iterable[str]) -> tuple[str, ...]:
+    def changed(
+        own: tuple[str, ...], added: Iterable[str], opposite: tuple[str, ...], undone: Iterable[str]
+    ) -> tuple[str, ...]:
         kept = [glob for glob in own if glob not in undone]
         return tuple(dict.fromkeys([*kept, *(glob for glob in added if glob not in opposite)]))
 

@@ -58,11 +58,16 @@ def _decode(builders: Sequence[MatrixBuilder], file: Original) -> Result:
     except ImageError as error:
         return str(error)
     pages = [Page(picture.width, picture.height, render_previews(picture)) for picture in pictures]
-    return Decoded(digest, pages, [[builder.prepare(picture) for builder in builders] for picture in pictures])
+    return Decoded(
+        digest, pages, [[builder.prepare(picture) for builder in builders] for picture in pictures]
+    )
 
 
 def decode_all(
-    sources: Mapping[int, Source], builders: Sequence[MatrixBuilder], files: Sequence[Pending], ray: str | None
+    sources: Mapping[int, Source],
+    builders: Sequence[MatrixBuilder],
+    files: Sequence[Pending],
+    ray: str | None,
 ) -> Generator[Result, None, None]:
     from litfass.indexing.pools import ClusterPool, LocalPool
 

@@ -2,23 +2,28 @@
 
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import xxhash
-from numpy.typing import NDArray
 
+from litfass.arrays import Floats, Rows
+from litfass.derivations.map_places import MapPlaces
+from litfass.derivations.matrices import drop_superseded
 from litfass.errors import QueryError, require
-from litfass.indexing.columns import drop_superseded
-from litfass.indexing.derived import update_map
 from litfass.machine import cores
 from litfass.nearest.landmarks import Landmarks
 from litfass.progress import log
+from litfass.recipe import MAP, MapBasis, Recipe
+from litfass.search.holdings import Holdings
 from litfass.search.spaces import choose_descriptors, space_of
-from litfass.store import MAP, MatrixRecord, StoreReader, StoreWriter, locate_store
+from litfass.store import MatrixRecord, StoreReader, locate_store
+from litfass.store.writer import StoreWriter
 
-_LANDMARKS, _COMPONENTS, _PCA_SAMPLE = 20_000, 50, 4000
+_LANDMARKS = 20_000
+_COMPONENTS = 50
+_PCA_SAMPLE = 4000
 _FEWEST_FOR_TSNE = 10
 
 
@@ -28,28 +33,33 @@ def lay_out(
     """Make the map, unless the store has one of this descriptor. Indexing keeps it up to date."""
     reader = StoreReader(locate_store(store))
     known = reader.snapshot().matrices.get(MAP)
-    if known and not again and descriptor in ("", known.recipe["of"]):
+    basis = known.recipe.basis.name if known and known.recipe.basis else ""
+    if known and not again and descriptor in ("", basis):
         return
     with StoreWriter.open(reader.path) as writer, tempfile.TemporaryDirectory() as scratch:
         snapshot = reader.snapshot()
-        (record, _), *others = choose_descriptors(
-            snapshot, descriptor or (known.recipe["of"] if known else "")
-        )
-        if others or not snapshot.current.any():
+        holdings = Holdings(snapshot, "staff")
+        (record, _), *others = choose_descriptors(snapshot, descriptor or basis)
+        if others or not holdings.count:
             raise QueryError("a map needs one descriptor, and at least one item")
-        space_of(snapshot, record, False).require_vectors("a map")
-        random, rows = np.random.default_rng(seed), np.flatnonzero(snapshot.current)
-        rows = np.sort(random.choice(rows, min(len(rows), _LANDMARKS), replace=False))
+        space_of(holdings, record, centre=False).require_vectors("a map")
+        rows = np.flatnonzero(holdings.fronts)
+        rows = np.sort(np.random.default_rng(seed).choice(rows, min(len(rows), _LANDMARKS), replace=False))
         log.info("Laying out %s items.", f"{len(rows):,}")
-        _fit(snapshot.matrix(record), rows, seed).save(Path(scratch))
+        landmarks = _fit(snapshot.matrix(record), rows, seed)
+        replace(landmarks, rows=snapshot.layout.serials[rows]).save(Path(scratch))
+
         fingerprint = xxhash.xxh3_64_hexdigest(f"{record.fingerprint} {snapshot.generation}".encode())
-        recipe = {"method": MAP, "of": record.name, "from": record.fingerprint}
-        writer.add_matrix(MatrixRecord(fingerprint, MAP, recipe, "float32", 2), Path(scratch))
-        update_map(writer)
+        recipe = Recipe(MAP, basis=MapBasis(record.name, record.fingerprint))
+        new = MatrixRecord.new(fingerprint, MAP, recipe, "float32", 2)
+        writer.put_model(new, Path(scratch))
+        with writer.change() as change:
+            change.add_matrix(new)
+        MapPlaces().update(writer)
         drop_superseded(writer)
 
 
-def _fit(matrix: NDArray[Any], rows: NDArray[np.intp], seed: int) -> Landmarks:
+def _fit(matrix: Floats, rows: Rows, seed: int) -> Landmarks:
     tsne = require("openTSNE", "map").TSNE
     from sklearn.utils.extmath import randomized_svd
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from litfass.identify import Kind
-from litfass.store import Item
+from litfass.search.item import Item
 
 Outline: TypeAlias = list[tuple[float, float]]
 Reason: TypeAlias = Literal["title", "catalogue", "lettering", "description", "picture", "colour"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Result(Item):
     """`distance` is null where nothing ranks by distance. `copies` counts the items folded into this one."""
 
@@ -62,7 +62,10 @@ class Facets:
 
 @dataclass(frozen=True)
 class Answer:
-    """`identified` says whether the check for copies ran. `total` counts the items that pass the filters."""
+    """Each result and match is the best picture of an object. `total` counts the objects that pass the filters.
+
+    `identified` says whether the check for copies ran and was conclusive: only then does no match mean "not held".
+    """
 
     descriptor: str
     identified: bool

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from litfass.catalogue.names import printable
 from litfass.errors import ImageError, SourceError
 from litfass.images import read_picture
 from litfass.machine import in_parallel
@@ -13,34 +15,37 @@ from litfass.search.example import Example
 from litfass.search.export import item_row, to_csv
 from litfass.search.query import Query
 from litfass.sources.folder import join, list_folder
-from litfass.store.catalogue import printable
-
-Outcome = tuple[str, Answer | str]  # A file's name, and its answer or why it has none.
 
 
-def search_folder(collection: Collection, query: Query, folder: Path) -> list[Outcome]:
+class Checked(NamedTuple):
+    name: str
+    answer: Answer | str  # Or why the file has none.
+
+
+def search_folder(collection: Collection, query: Query, folder: Path) -> list[Checked]:
     listing = list_folder(str(folder))
     if not listing.files:
         raise SourceError(f"{folder}: there are no pictures in it")
 
-    def ask(path: bytes) -> Outcome:
+    def ask(path: bytes) -> Checked:
         try:
-            return printable(path), collection.answer(query, [Example(read_picture(join(str(folder), path)))])
+            example = Example(read_picture(join(str(folder), path)))
+            return Checked(printable(path), collection.answer(query, [example]))
         except ImageError as error:
-            return printable(path), str(error)
+            return Checked(printable(path), str(error))
 
-    outcomes: list[Outcome] = [(printable(path), reason) for path, reason in listing.failures.items()]
+    checked = [Checked(printable(path), reason) for path, reason in listing.failures.items()]
     with progress_bar("Searching", len(listing.files)) as bar:
-        for outcome in in_parallel(ask, sorted(listing.files)):
-            outcomes.append(outcome)
+        for one in in_parallel(ask, sorted(listing.files)):
+            checked.append(one)
             bar.update()
-    return outcomes
+    return checked
 
 
-def batch_csv(outcomes: Sequence[Outcome]) -> str:
+def batch_csv(checked: Sequence[Checked]) -> str:
     """For each picture, its verified matches and then the most similar other items."""
     rows: list[dict[str, object]] = []
-    for name, answer in outcomes:
+    for name, answer in checked:
         if isinstance(answer, str):
             rows.append({"query": name, "held": "unknown", "error": answer})
             continue

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from litfass.search.answer import Result
-from litfass.store import Item
+from litfass.search.item import Item
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001
 
@@ -31,6 +31,8 @@ def to_csv(rows: Sequence[Mapping[str, object]], columns: Iterable[str] = ()) ->
 
 def item_row(item: Item, **first: object) -> dict[str, object]:
     own = {**first, "id": item.id, "path": item.path, "width": item.width, "height": item.height}
+    if item.object.pictures > 1:
+        own |= {"object": item.object.id, "pictures": item.object.pictures, "page": item.page or ""}
     return own | {f"{key} (catalogue)" if key in own else key: value for key, value in item.metadata.items()}
 
 

@@ -1,28 +1,18 @@
-"""A snapshot's descriptors as spaces to rank in, and the models that put pictures into them."""
+"""A store's descriptors as spaces to rank in."""
 
-import threading
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+import xxhash
 
-from numpy.typing import NDArray
-
-from litfass.descriptors import Describer, load_describer, parse_blend
-from litfass.descriptors.text import TextEncoder
+from litfass.descriptors import parse_blend
 from litfass.errors import QueryError, StoreError
-from litfass.machine import release_freed_memory
-from litfass.nearest import Space, as_stored
+from litfass.nearest import Space
 from litfass.nearest.compressed import CompressedIndex, Part
-from litfass.recipe import Recipe
-from litfass.search.example import Example
-from litfass.segmentation import Segmenter
-from litfass.store import KEYPOINTS, MAP, MatrixRecord, Snapshot
-
-T = TypeVar("T")
+from litfass.search.holdings import Holdings
+from litfass.store import MatrixRecord, Snapshot
 
 
 def descriptors_of(snapshot: Snapshot) -> dict[str, MatrixRecord]:
     """The searchable descriptors. The first is the default."""
-    return {name: record for name, record in snapshot.matrices.items() if name not in (KEYPOINTS, MAP)}
+    return {name: record for name, record in snapshot.matrices.items() if record.recipe.is_descriptor}
 
 
 def choose_descriptors(snapshot: Snapshot, text: str) -> list[tuple[MatrixRecord, float]]:
@@ -37,66 +27,27 @@ def choose_descriptors(snapshot: Snapshot, text: str) -> list[tuple[MatrixRecord
     return [(available[name], weight) for name, weight in chosen]
 
 
-def distance_of(record: MatrixRecord) -> str:
-    return str(record.recipe["parameters"]["distance"])
-
-
-def space_of(snapshot: Snapshot, record: MatrixRecord, centre: bool) -> Space:
-    def build() -> Space:
-        parts = snapshot.index_parts(record)
-        index = (
-            CompressedIndex([Part(snapshot.path / part.folder) for part in parts], parts[-1].stop)
-            if parts
-            else None
-        )
-        return Space(
-            snapshot.matrix(record), distance_of(record), snapshot.visible, centre=centre, index=index
-        )
-
-    return snapshot.derive((Space, record.fingerprint, centre), build)
-
-
 def text_descriptor(snapshot: Snapshot) -> MatrixRecord | None:
     """The descriptor whose space words can be put into."""
-    return next(
-        (
-            record
-            for record in snapshot.matrices.values()
-            if record.recipe.get("text") and distance_of(record) == "cosine"
-        ),
-        None,
-    )
+    for record in snapshot.matrices.values():
+        network = record.recipe.network
+        if network and network.has_text_tower and record.recipe.distance == "cosine":
+            return record
+    return None
 
 
-class Models:
-    """Loaded on first use, and kept while the store changes around them."""
+def space_of(holdings: Holdings, record: MatrixRecord, *, centre: bool) -> Space:
+    """A space's mean and spread take a scan to find, so it outlives the commits that leave it as it is."""
+    snapshot = holdings.snapshot
 
-    def __init__(self, threads: int, segmenter: Segmenter | None) -> None:
-        self.segmenter, self._threads = segmenter, threads
-        self._loaded: dict[Hashable, Any] = {}
-        self._locks: dict[Hashable, threading.Lock] = {}
-
-    def _once(self, key: Hashable, load: Callable[[], T]) -> T:
-        with self._locks.setdefault(key, threading.Lock()):
-            if key not in self._loaded:
-                self._loaded[key] = load()
-                release_freed_memory()
-            return cast(T, self._loaded[key])
-
-    def describer(self, snapshot: Snapshot, record: MatrixRecord) -> Describer:
-        folder = snapshot.path / record.model_folder
-        return self._once(
-            record.fingerprint,
-            lambda: load_describer(Recipe.from_json(record.recipe), folder, threads=self._threads),
+    def current() -> Space:
+        matrix = snapshot.matrix(record)
+        parts = snapshot.open_parts(record, Part)
+        index = CompressedIndex(parts, record.indexed_rows) if parts else None
+        return snapshot.cache.get(
+            ("space", record.fingerprint, holdings.audience, centre),
+            (id(matrix), id(parts) if parts else 0, xxhash.xxh3_64_digest(holdings.visible.data)),
+            lambda: Space(matrix, record.recipe.distance, holdings.visible, centre=centre, index=index),
         )
 
-    def text_encoder(self, snapshot: Snapshot, record: MatrixRecord) -> TextEncoder:
-        folder = snapshot.path / record.model_folder
-        return self._once((record.fingerprint, "text"), lambda: TextEncoder(folder, self._threads))
-
-    def vector(self, snapshot: Snapshot, record: MatrixRecord, example: Example) -> NDArray[Any]:
-        known = example.vectors.get(record.fingerprint)
-        if known is None or known.shape != (record.length,):
-            described = self.describer(snapshot, record).describe(example.picture.pixels, example.mask)
-            known = example.vectors[record.fingerprint] = as_stored(described, distance_of(record))
-        return known
+    return holdings.memo.get((Space, record.fingerprint, centre), current)

@@ -9,17 +9,17 @@ from litfass.errors import QueryError
 from litfass.images import Picture, read_picture
 from litfass.search.answer import Object
 from litfass.search.example import Example
+from litfass.search.holdings import Holdings
+from litfass.search.item import Item
 from litfass.search.query import Query
 from litfass.search.values import Region
 from litfass.segmentation import Segmenter
-from litfass.store import Item, Snapshot
 
 _SMALLEST_OBJECT = 10  # Pixels, at working size.
 
 
 @dataclass(frozen=True)
 class Subjects:
-    items: list[Item]
     unlike: list[Item]
     # Each upload and item, or each of its regions, with the number of the upload or item.
     pieces: list[tuple[int, Example | Item]]
@@ -27,44 +27,44 @@ class Subjects:
 
 
 def resolve(
-    snapshot: Snapshot, query: Query, examples: Sequence[Example], segmenter: Segmenter | None
+    holdings: Holdings, query: Query, examples: Sequence[Example], segmenter: Segmenter | None
 ) -> Subjects:
-    items = [snapshot.item(item_id) for item_id in dict.fromkeys(query.item)]
-    wholes: list[Example | Item] = [*examples, *items]
-    keys = [*map(str, range(len(examples))), *(item.id for item in items)]
-
-    def opened(whole: Example | Item) -> Example:
-        if isinstance(whole, Example):
-            return whole
-        return Example(
-            Picture(read_picture(snapshot.preview(whole.row, "preview")).pixels, whole.width, whole.height)
-        )
-
-    regions, objects = list(query.region), None
-    if (regions or query.objects) and not wholes:
+    items = {item.id: item for item in map(holdings.item, dict.fromkeys(query.item))}
+    wholes: dict[str, Example | Item] = {**{str(number): one for number, one in enumerate(examples)}, **items}
+    if (query.region or query.objects) and not wholes:
         raise QueryError("a region or an object must be of a picture or an item")
-    if query.objects:
-        if segmenter is None:
-            raise QueryError("objects: this collection is served without an object detector")
-        objects = [
-            Object(
-                found.label,
-                round(found.score, 3),
-                ",".join(f"{share:g}" for point in found.outline() for share in point),
-            )
-            for found in segmenter(opened(wholes[0]).picture.pixels)
-            if min(cv2.boundingRect(found.mask)[2:]) > _SMALLEST_OBJECT
-        ]
-        regions += [Region.parse(found.region) for found in objects]
-    by_key: dict[str, list[Region]] = {}
-    for region in regions:
-        if region.subject and region.subject not in keys:
-            raise QueryError(f"region: the search has no picture or item {region.subject}")
-        by_key.setdefault(region.subject or keys[0], []).append(region)
+    first = next(iter(wholes), "")
+    objects = _find_objects(_opened(holdings, wholes[first]), segmenter) if query.objects else None
+
+    regions: dict[str, list[Region]] = {}
+    for region in [*query.region, *(Region.parse(found.region) for found in objects or ())]:
+        key = holdings.item(region.subject).id if region.subject in query.item else region.subject or first
+        if key not in wholes:
+            raise QueryError(f"region: the search has no picture or item {key}")
+        regions.setdefault(key, []).append(region)
     pieces: list[tuple[int, Example | Item]] = []
-    for number, (key, whole) in enumerate(zip(keys, wholes, strict=True)):
-        parts = map(opened(whole).region, by_key[key]) if key in by_key else [whole]
+    for number, (key, whole) in enumerate(wholes.items()):
+        parts = map(_opened(holdings, whole).region, regions[key]) if key in regions else [whole]
         pieces += [(number, part) for part in parts]
-    return Subjects(
-        items, [snapshot.item(item_id) for item_id in dict.fromkeys(query.unlike)], pieces, objects
-    )
+    return Subjects([holdings.item(item_id) for item_id in dict.fromkeys(query.unlike)], pieces, objects)
+
+
+def _opened(holdings: Holdings, whole: Example | Item) -> Example:
+    if isinstance(whole, Example):
+        return whole
+    pixels = read_picture(holdings.preview_at(whole.row, "preview")).pixels
+    return Example(Picture(pixels, whole.width, whole.height))
+
+
+def _find_objects(example: Example, segmenter: Segmenter | None) -> list[Object]:
+    if segmenter is None:
+        raise QueryError("objects: this collection is served without an object detector")
+    return [
+        Object(
+            found.label,
+            round(found.score, 3),
+            ",".join(f"{share:g}" for point in found.outline() for share in point),
+        )
+        for found in segmenter(example.picture.pixels)
+        if min(cv2.boundingRect(found.mask)[2:]) > _SMALLEST_OBJECT
+    ]

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from litfass.catalogue.names import PICTURE_EXTENSIONS

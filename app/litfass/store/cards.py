@@ -61,11 +61,15 @@ def write_cards(
     rows = _Rows()
     for key, members in sheets.items():
         sheet = key if isinstance(key, str) else None
-        cards = cards_of([claims.get(picture, ()) for picture in members], sheet, policy, all_tables_read=all_read)
+        cards = cards_of(
+            [claims.get(picture, ()) for picture in members], sheet, policy, all_tables_read=all_read
+        )
         for picture, card in zip(members, cards, strict=True):
             rows.restrictions += [(picture, restriction) for restriction in card.restrictions]
             if picture in shown:
-                is_harvested = any(claim.record.origin.kind == Kind.HARVEST for claim in claims.get(picture, ()))
+                is_harvested = any(
+                    claim.record.origin.kind == Kind.HARVEST for claim in claims.get(picture, ())
+                )
                 _add_card(rows, picture, card, shown[picture], is_harvested, policy)
     _write(db, written, rows, generation)
     return set(written)
@@ -80,9 +84,12 @@ def _shown_files(db: Database, pictures: Sequence[int]) -> dict[int, _Shown]:
     return {picture: _Shown(printable(path), page, sheet) for picture, path, page, sheet in sorted(found)}
 
 
-def read_claims(db: Database, pictures: Iterable[int], origins: Mapping[int, Origin]) -> dict[int, list[Claim]]:
+def read_claims(
+    db: Database, pictures: Iterable[int], origins: Mapping[int, Origin]
+) -> dict[int, list[Claim]]:
     links = db.execute(
-        "SELECT picture, record, fit, shared FROM json_each(?) JOIN links ON picture = value", listed(pictures)
+        "SELECT picture, record, fit, shared FROM json_each(?) JOIN links ON picture = value",
+        listed(pictures),
     ).fetchall()
     records = read_records(db, {link[1]: None for link in links}, origins)
     claims = defaultdict(list)
@@ -91,7 +98,9 @@ def read_claims(db: Database, pictures: Iterable[int], origins: Mapping[int, Ori
     return claims
 
 
-def _add_card(rows: _Rows, picture: int, card: Card, file: _Shown, is_harvested: bool, policy: Policy) -> None:
+def _add_card(
+    rows: _Rows, picture: int, card: Card, file: _Shown, is_harvested: bool, policy: Policy
+) -> None:
     public = card.public
     facets = [f"{key}={value}" for key in policy.faceted if key in public for value in values_of(public[key])]
     # A canvas's path is an address, whose parts mean nothing to a visitor.
@@ -131,7 +140,8 @@ def _write(db: Database, pictures: list[int], rows: _Rows, generation: int) -> N
         rows.cards,
     )
     db.executemany(
-        "INSERT OR REPLACE INTO words (rowid, title, record, ends, lettering) VALUES (?, ?, ?, ?, ?)", rows.words
+        "INSERT OR REPLACE INTO words (rowid, title, record, ends, lettering) VALUES (?, ?, ?, ?, ?)",
+        rows.words,
     )
     db.executemany("INSERT INTO members (picture, object, position) VALUES (?, ?, ?)", rows.members)
     insert_restrictions(db, rows.restrictions)
@@ -141,7 +151,15 @@ def insert_restrictions(db: Database, restrictions: Iterable[tuple[int, Restrict
     db.executemany(
         "INSERT INTO restrictions (picture, level, until, spreads, code, cause, record) VALUES (?, ?, ?, ?, ?, ?, ?)",
         (
-            (picture, int(one.level), one.until, int(one.spreads), cause_code(one.cause), one.cause, one.record)
+            (
+                picture,
+                int(one.level),
+                one.until,
+                int(one.spreads),
+                cause_code(one.cause),
+                one.cause,
+                one.record,
+            )
             for picture, one in restrictions
         ),
     )

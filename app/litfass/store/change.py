@@ -26,7 +26,9 @@ _CHUNK = 5000  # Records or pictures that are in memory at once.
 
 
 class Change:
-    def __init__(self, db: Database, before: State, coming: ComingFiles, look_alike: Callable[[int, int], bool]) -> None:
+    def __init__(
+        self, db: Database, before: State, coming: ComingFiles, look_alike: Callable[[int, int], bool]
+    ) -> None:
         self.generation = before.commit.generation + 1
         self.items = Items(db, before.configuration.policy.group, self.generation, look_alike)
         self.coming = coming
@@ -87,7 +89,9 @@ class Change:
             self.items.keys.update(key for key, _ in keys_of(path, self.items.group, retired=False))
         self.coming.files.clear()
 
-    def import_records(self, origin: Origin, entries: Iterable[Entry], *, is_whole: bool, is_news: bool = True) -> int:
+    def import_records(
+        self, origin: Origin, entries: Iterable[Entry], *, is_whole: bool, is_news: bool = True
+    ) -> int:
         """Store what an origin says now, and return its number. Only news can lift an earlier restriction."""
         known = records.read_origins(self.db).get(origin.number)
         if origin != known:
@@ -103,7 +107,9 @@ class Change:
     def forget_origin(self, number: int) -> None:
         self.items.pictures.update(records.delete_origin(self.db, number))
 
-    def add_records(self, origin: int, linked: Sequence[tuple[Statement, Mapping[int, Fit]]], at: RecordState) -> None:
+    def add_records(
+        self, origin: int, linked: Sequence[tuple[Statement, Mapping[int, Fit]]], at: RecordState
+    ) -> None:
         """Add records that belong to certain pictures, whatever those are named."""
         entries = (Entry("".join(statement.names), 0, statement) for statement, _ in linked)
         numbers = records.insert_records(self.db, origin, entries, 0, at)
@@ -122,14 +128,20 @@ class Change:
         ).fetchall()
         for table in ("links", "records"):
             self.db.executemany(f"DELETE FROM {table} WHERE record = ?", earlier)
-        read = [(Statement([], {LETTERING: text}, []), {picture: Fit.FOLLOWED}) for picture, text in texts.items() if text]
+        read = [
+            (Statement([], {LETTERING: text}, []), {picture: Fit.FOLLOWED})
+            for picture, text in texts.items()
+            if text
+        ]
         self.add_records(origin, read, RecordState.PRESENT)
         self.items.pictures.update(texts)
 
     def hold(self, levels: Mapping[int, Level]) -> None:
         """Keep these pictures at these levels, in place of those that were held so far."""
         self.db.execute("DELETE FROM restrictions WHERE cause = ?", (HELD,))
-        insert_restrictions(self.db, ((picture, Restriction(level, HELD, spreads=False)) for picture, level in levels.items()))
+        insert_restrictions(
+            self.db, ((picture, Restriction(level, HELD, spreads=False)) for picture, level in levels.items())
+        )
 
     def add_matrix(self, record: MatrixRecord) -> None:
         state.write_matrix(self.db, record)
@@ -145,7 +157,9 @@ class Change:
 
     def add_copies(self, pairs: Iterable[tuple[int, int]]) -> None:
         """Link pairs of items, by their serials."""
-        self.db.executemany("INSERT OR IGNORE INTO copies (serial, other) VALUES (max(?1, ?2), min(?1, ?2))", pairs)
+        self.db.executemany(
+            "INSERT OR IGNORE INTO copies (serial, other) VALUES (max(?1, ?2), min(?1, ?2))", pairs
+        )
 
     def put_guarded(self, added: Iterable[int], removed: Iterable[int] = ()) -> None:
         self.db.executemany("INSERT OR IGNORE INTO guarded (serial) VALUES (?)", ((one,) for one in added))
@@ -175,7 +189,9 @@ class Change:
         self._relink(self._replace_corrected(origins), origins)
         pending = sorted(items.pictures)
         for start in range(0, len(pending), _CHUNK):
-            write_cards(self.db, pending[start : start + _CHUNK], origins, self._configuration.policy, self.generation)
+            write_cards(
+                self.db, pending[start : start + _CHUNK], origins, self._configuration.policy, self.generation
+            )
         for done in (items.keys, items.records, items.pictures, self._changed_records, self._spoken):
             done.clear()
 

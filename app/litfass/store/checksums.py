@@ -29,7 +29,9 @@ def write_folder_checksum(folder: Path) -> None:
 
 
 def is_intact(folder: Path) -> bool:
-    return (folder / _CHECKSUM_FILE).exists() and (folder / _CHECKSUM_FILE).read_bytes() == _folder_checksum(folder)
+    return (folder / _CHECKSUM_FILE).exists() and (folder / _CHECKSUM_FILE).read_bytes() == _folder_checksum(
+        folder
+    )
 
 
 def intact_rows(store: Path, record: MatrixRecord, checksums: Sequence[tuple[int, bytes]]) -> int:

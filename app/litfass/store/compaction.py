@@ -60,13 +60,17 @@ class Compaction:
             db.execute("UPDATE items SET row = NULL WHERE retired AND row IS NOT NULL")
             db.executemany("UPDATE items SET row = ?1 WHERE serial = ?2 AND row != ?1", enumerate(serials))
             state.write_value(db, "rows", len(serials))
-            gone = "SELECT picture FROM cards WHERE picture NOT IN (SELECT picture FROM items WHERE NOT retired)"
+            gone = (
+                "SELECT picture FROM cards WHERE picture NOT IN (SELECT picture FROM items WHERE NOT retired)"
+            )
             db.execute(f"DELETE FROM words WHERE rowid IN ({gone})")
             db.execute(f"DELETE FROM cards WHERE picture IN ({gone})")
             for derivation, rows in self._snapshot.state.progress.items():
                 change.put_progress(derivation, int(np.searchsorted(self._kept, rows)))
             for fingerprint, copy in self._copies.items():
-                db.execute("UPDATE matrices SET file = ? WHERE fingerprint = ?", (copy.record.file, fingerprint))
+                db.execute(
+                    "UPDATE matrices SET file = ? WHERE fingerprint = ?", (copy.record.file, fingerprint)
+                )
                 db.execute("DELETE FROM checksums WHERE fingerprint = ?", (fingerprint,))
                 for stop, checksum in copy.checksums:
                     state.write_checksum(db, fingerprint, stop, checksum)

@@ -34,7 +34,9 @@ class Cache:
     def keep(self, fingerprints: set[str]) -> None:
         """Drop the values of other matrices. A value's name has its matrix's fingerprint second."""
         entries = list(self._entries.items())
-        self._entries = {name: entry for name, entry in entries if cast(tuple[str, ...], name)[1] in fingerprints}
+        self._entries = {
+            name: entry for name, entry in entries if cast(tuple[str, ...], name)[1] in fingerprints
+        }
 
 
 class Connections:
@@ -74,7 +76,7 @@ class Connections:
 
     def follow(self, commit: Commit) -> None:
         """Note the commit that is being read. If a backup has been restored since the last, forget all."""
-        if self._seen not in (None, commit) and not descends_from(self._catalogue, cast(Commit, self._seen)):
+        if self._seen and self._seen != commit and not descends_from(self._catalogue, self._seen):
             self.cache.keep(set())
             self.cards = CardIndex()
         self._seen = commit

@@ -65,12 +65,20 @@ def load_decisions(store: Path) -> list[Decision]:
 def add_decisions(store: Path, decisions: Iterable[Decision]) -> int:
     """Returns how many of them were new."""
     rows = [(one.key, one.when, json.dumps(decision_to_json(one))) for one in decisions]
-    with closing(open_decisions(store, writable=True)) as db, transaction(db, store / DECISIONS_FILE, "BEGIN IMMEDIATE"):
-        return db.executemany("INSERT OR IGNORE INTO decisions (key, made, decision) VALUES (?, ?, ?)", rows).rowcount
+    with (
+        closing(open_decisions(store, writable=True)) as db,
+        transaction(db, store / DECISIONS_FILE, "BEGIN IMMEDIATE"),
+    ):
+        return db.executemany(
+            "INSERT OR IGNORE INTO decisions (key, made, decision) VALUES (?, ?, ?)", rows
+        ).rowcount
 
 
 def update_subjects(store: Path, decisions: Iterable[Decision]) -> None:
     """Store what has since been learnt about these decisions' subjects."""
     if rows := [(json.dumps(decision_to_json(one)), one.key) for one in decisions]:
-        with closing(open_decisions(store, writable=True)) as db, transaction(db, store / DECISIONS_FILE, "BEGIN IMMEDIATE"):
+        with (
+            closing(open_decisions(store, writable=True)) as db,
+            transaction(db, store / DECISIONS_FILE, "BEGIN IMMEDIATE"),
+        ):
             db.executemany("UPDATE decisions SET decision = ? WHERE key = ?", rows)

@@ -41,5 +41,3 @@ def read_files(db: Database, sources: Iterable[int]) -> dict[int, FileState]:
         listed(sources),
     )
     return {values[0]: FileState._make(values[1:]) for values in found}
-
-

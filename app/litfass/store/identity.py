@@ -23,16 +23,28 @@ def choose_identity(db: Database, file: FileState, page: int, serial: int, repla
     found = []
     if replaces is not None:
         found = db.execute("SELECT id, picture FROM items WHERE serial = ?", (replaces,)).fetchall()
-    found = found or db.execute(
-        f"SELECT id, picture FROM items WHERE digest = ? AND max(page, 1) = ? AND retired AND {_IS_FREE} "
-        "ORDER BY path = ? DESC, serial DESC LIMIT 1",
-        (file.digest, max(page, 1), file.path),
-    ).fetchall()
-    found = found or db.execute(
-        "SELECT id, picture FROM names JOIN items USING (serial) WHERE key = ? AND fit = ? AND source = ? "
-        f"AND max(page, 1) = ? AND {_IS_FREE} ORDER BY path = ? DESC, serial DESC LIMIT 1",
-        (f"/{FileName.of(printable(file.path)).place}", int(Fit.GONE), file.source, max(page, 1), file.path),
-    ).fetchall()
+    found = (
+        found
+        or db.execute(
+            f"SELECT id, picture FROM items WHERE digest = ? AND max(page, 1) = ? AND retired AND {_IS_FREE} "
+            "ORDER BY path = ? DESC, serial DESC LIMIT 1",
+            (file.digest, max(page, 1), file.path),
+        ).fetchall()
+    )
+    found = (
+        found
+        or db.execute(
+            "SELECT id, picture FROM names JOIN items USING (serial) WHERE key = ? AND fit = ? AND source = ? "
+            f"AND max(page, 1) = ? AND {_IS_FREE} ORDER BY path = ? DESC, serial DESC LIMIT 1",
+            (
+                f"/{FileName.of(printable(file.path)).place}",
+                int(Fit.GONE),
+                file.source,
+                max(page, 1),
+                file.path,
+            ),
+        ).fetchall()
+    )
     return Identity(*found[0]) if found else Identity(fresh_id(db, file, page), serial)
 
 
@@ -47,6 +59,7 @@ def fresh_id(db: Database, file: FileState, page: int) -> str:
 def first_twin(db: Database, digest: bytes, page: int) -> int | None:
     """The first item that ever had these very bytes."""
     found = db.execute(
-        "SELECT serial FROM items WHERE digest = ? AND max(page, 1) = ? ORDER BY serial LIMIT 1", (digest, max(page, 1))
+        "SELECT serial FROM items WHERE digest = ? AND max(page, 1) = ? ORDER BY serial LIMIT 1",
+        (digest, max(page, 1)),
     ).fetchall()
     return found[0][0] if found else None

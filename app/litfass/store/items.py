@@ -1,8 +1,6 @@
 """Add, move and retire items. An item is one content of one file's page, and its pixels never change."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
 
 from litfass.catalogue.names import FileName, Fit, printable, sheet_of
 from litfass.store.database import Database, listed
@@ -11,10 +9,13 @@ from litfass.store.identity import Identity, choose_identity, first_twin, fresh_
 from litfass.store.linking import copy_links
 from litfass.store.names import add_names, keys_of, remove_names
 
+
 class Items:
     """Changes items inside a transaction, and notes what has to be derived again."""
 
-    def __init__(self, db: Database, group: str, generation: int, look_alike: Callable[[int, int], bool]) -> None:
+    def __init__(
+        self, db: Database, group: str, generation: int, look_alike: Callable[[int, int], bool]
+    ) -> None:
         self.group = group
         self.keys: set[str] = set()  # That find other files now.
         self.records: set[int] = set()
@@ -39,8 +40,20 @@ class Items:
                 "INSERT INTO items (serial, row, id, picture, twin, page, width, height, unchecked, generation, "
                 "source, path, size, version, digest, pages) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (
-                    *(serial + offset, row + offset, *identity, first_twin(self._db, file.state.digest, page)),
-                    *(page, width, height, unchecked, self._generation, *file.state._replace(pages=len(file.pages))),
+                    *(
+                        serial + offset,
+                        row + offset,
+                        *identity,
+                        first_twin(self._db, file.state.digest, page),
+                    ),
+                    *(
+                        page,
+                        width,
+                        height,
+                        unchecked,
+                        self._generation,
+                        *file.state._replace(pages=len(file.pages)),
+                    ),
                 ),
             )
             self._name(serial + offset)
@@ -64,7 +77,8 @@ class Items:
     def mark_canvases_changed(self, serials: Iterable[int]) -> None:
         """Have the next harvest fetch these items again, if they are canvases."""
         self._db.executemany(
-            "UPDATE items SET version = -1 WHERE serial = ? AND size = 0 AND version != -1", ((one,) for one in serials)
+            "UPDATE items SET version = -1 WHERE serial = ? AND size = 0 AND version != -1",
+            ((one,) for one in serials),
         )
 
     def retire(self, first: int) -> None:
@@ -83,7 +97,9 @@ class Items:
             ),
         )
         for serial, source, path, page, old, retired in found:
-            sheet = None if retired else sheet_of(printable(path), source, has_pages=page > 0, group=self.group)
+            sheet = (
+                None if retired else sheet_of(printable(path), source, has_pages=page > 0, group=self.group)
+            )
             if sheet != old:
                 self._db.execute("UPDATE items SET sheet = ? WHERE serial = ?", (sheet, serial))
 
@@ -128,7 +144,9 @@ class Items:
             (identity.picture,),
         )
         others = [(other, digest) for other, first, digest in found if first not in self.outdated]
-        if not others or any(digest == file.digest or self._look_alike(serial, other) for other, digest in others):
+        if not others or any(
+            digest == file.digest or self._look_alike(serial, other) for other, digest in others
+        ):
             return identity
         self.records |= copy_links(self._db, identity.picture, serial)
         return Identity(fresh_id(self._db, file, 0), serial)

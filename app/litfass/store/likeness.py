@@ -17,7 +17,9 @@ _PLAIN = 3  # Below this spread of its shades a picture has no structure to comp
 def look_alike(previews: Previews, first: int, second: int) -> bool:
     """Compare two items' thumbnails. One that can't be read looks like nothing."""
     try:
-        thumbnails = [np.frombuffer(previews.read(serial, "thumbnail"), np.uint8) for serial in (first, second)]
+        thumbnails = [
+            np.frombuffer(previews.read(serial, "thumbnail"), np.uint8) for serial in (first, second)
+        ]
     except StoreError:
         return False
     one, other = (cv2.imdecode(thumbnail, cv2.IMREAD_COLOR) for thumbnail in thumbnails)
@@ -25,7 +27,10 @@ def look_alike(previews: Previews, first: int, second: int) -> bool:
         return False
     if abs(one.shape[0] * other.shape[1] / (one.shape[1] * other.shape[0]) - 1) > _SHAPE_TOLERANCE:
         return False
-    grids = [cv2.resize(pixels, (_GRID, _GRID), interpolation=cv2.INTER_AREA).astype(np.float32) for pixels in (one, other)]
+    grids = [
+        cv2.resize(pixels, (_GRID, _GRID), interpolation=cv2.INTER_AREA).astype(np.float32)
+        for pixels in (one, other)
+    ]
     return _agree(*grids)
 
 

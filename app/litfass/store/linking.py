@@ -108,5 +108,7 @@ def replace_corrected(db: Database, stale_origin: int, origin: int) -> list[int]
         # An ambiguous row has been corrected if its restriction now stands on one of its pictures.
         if described <= answers.keys() and (described or any(answers.values())):
             replaced.append(number)
-    db.executemany("UPDATE records SET state = ? WHERE record = ?", [(int(State.REPLACED), one) for one in replaced])
+    db.executemany(
+        "UPDATE records SET state = ? WHERE record = ?", [(int(State.REPLACED), one) for one in replaced]
+    )
     return replaced

@@ -24,7 +24,9 @@ def add_names(db: Database, serial: int, keys: Iterable[tuple[str, int]]) -> Non
 
 
 def remove_names(db: Database, serial: int, keys: Iterable[tuple[str, int]]) -> None:
-    db.executemany("DELETE FROM names WHERE key = ? AND fit = ? AND serial = ?", [(*key, serial) for key in keys])
+    db.executemany(
+        "DELETE FROM names WHERE key = ? AND fit = ? AND serial = ?", [(*key, serial) for key in keys]
+    )
 
 
 def records_seeking(db: Database, keys: Iterable[str]) -> set[int]:

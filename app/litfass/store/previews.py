@@ -81,7 +81,10 @@ class Previews:
         with transaction(self._db, self.file) as db:
             db.executemany(
                 "INSERT OR REPLACE INTO previews (row, checksum, thumbnail, preview) VALUES (?, ?, ?, ?)",
-                ((serial, xxhash.xxh3_64_digest(small + large), small, large) for serial, small, large in rendered),
+                (
+                    (serial, xxhash.xxh3_64_digest(small + large), small, large)
+                    for serial, small, large in rendered
+                ),
             )
 
     def delete(self, serials: Iterable[int]) -> None:
@@ -90,7 +93,9 @@ class Previews:
 
     def wastes_space(self) -> bool:
         with named_failures(self.file):
-            free, pages = (self._db.execute(f"PRAGMA {name}_count").fetchone()[0] for name in ("freelist", "page"))
+            free, pages = (
+                self._db.execute(f"PRAGMA {name}_count").fetchone()[0] for name in ("freelist", "page")
+            )
         return bool(free > _WASTED_SHARE * pages)
 
     def rewrite(self, serials: list[int], *, keep_old: bool) -> None:

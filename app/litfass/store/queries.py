@@ -11,7 +11,7 @@ from litfass.catalogue.cards import merged_fields
 from litfass.catalogue.decisions import Decision, Subject, in_force
 from litfass.catalogue.names import Fit, printable
 from litfass.catalogue.records import Origin
-from litfass.errors import NotFoundError, OptionError
+from litfass.errors import OptionError
 from litfass.store import access, subjects
 from litfass.store.cards import HELD, read_claims
 from litfass.store.database import listed, number_columns
@@ -100,7 +100,9 @@ def outgrown_decisions(snapshot: Snapshot) -> list[Decision]:
     """The restricting decisions whose pictures have since had other files or names, with those added."""
     restricting = [decision for decision in in_force(snapshot.decisions) if not decision.loosens]
     with snapshot.database() as db:
-        grown = [replace(decision, subject=subjects.extended(db, decision.subject)) for decision in restricting]
+        grown = [
+            replace(decision, subject=subjects.extended(db, decision.subject)) for decision in restricting
+        ]
     return [new for old, new in zip(restricting, grown, strict=True) if new != old]
 
 
@@ -113,7 +115,9 @@ def pictures_with_id(snapshot: Snapshot, item_id: str) -> set[int]:
 
 def whole_objects(snapshot: Snapshot, pictures: set[int]) -> set[int]:
     with snapshot.database() as db:
-        return {picture for picture in subjects.whole_objects(db, pictures) if picture < snapshot.state.serials}
+        return {
+            picture for picture in subjects.whole_objects(db, pictures) if picture < snapshot.state.serials
+        }
 
 
 def pictures_named(snapshot: Snapshot, name: str) -> set[int]:

@@ -76,7 +76,9 @@ def statements(db: Database, origin: int) -> Iterator[Statement]:
 
 
 def statement_named(db: Database, origin: int, name: str) -> Statement | None:
-    found = db.execute("SELECT statement FROM records WHERE origin = ? AND name = ?", (origin, name)).fetchall()
+    found = db.execute(
+        "SELECT statement FROM records WHERE origin = ? AND name = ?", (origin, name)
+    ).fetchall()
     return decode(found[-1][0]) if found else None
 
 
@@ -133,7 +135,9 @@ def import_entries(
                     rewritten.append((statement, given.line, revision, old.number))
                 elif given.line != old.line:
                     moved.append((given.line, old.number))
-    db.executemany("UPDATE records SET statement = ?, line = ?, revision = ?, state = 0 WHERE record = ?", rewritten)
+    db.executemany(
+        "UPDATE records SET statement = ?, line = ?, revision = ?, state = 0 WHERE record = ?", rewritten
+    )
     db.executemany("UPDATE records SET line = ? WHERE record = ?", moved)
     changed = [number for *_, number in rewritten] + _mark_missed(db, missed)
     if origin.missing:
@@ -161,11 +165,14 @@ def how_matched(db: Database, origin: int) -> Matched:
         "SELECT line, problem FROM records WHERE origin = ? AND state = 0 AND problem != ''", (origin,)
     ).fetchall()
     certain = (
-        "FROM records JOIN links USING (record) "
-        f"WHERE origin = ? AND state = 0 AND fit > {Fit.FOLLOWED:d}"
+        f"FROM records JOIN links USING (record) WHERE origin = ? AND state = 0 AND fit > {Fit.FOLLOWED:d}"
     )
-    described, claims = db.execute(f"SELECT count(DISTINCT picture), count(*) {certain}", (origin,)).fetchone()
-    contested = f"SELECT picture, json_group_array(record) {certain} GROUP BY picture, fit HAVING count(*) > 1"
+    described, claims = db.execute(
+        f"SELECT count(DISTINCT picture), count(*) {certain}", (origin,)
+    ).fetchone()
+    contested = (
+        f"SELECT picture, json_group_array(record) {certain} GROUP BY picture, fit HAVING count(*) > 1"
+    )
     for picture, numbers in db.execute(contested, (origin,)).fetchall() if claims > described else ():
         query = "SELECT line, statement FROM json_each(?) JOIN records ON record = value"
         rows = [(line, decode(statement)) for line, statement in db.execute(query, (numbers,))]

@@ -98,14 +98,18 @@ class Snapshot:
     def matrix(self, record: MatrixRecord) -> matrix.Matrix:
         """Of shape (record.rows, record.length)."""
         depends_on = record.file, record.rows, self._stamp_of(record.file)
-        return self.cache.get(("matrix", record.fingerprint), depends_on, lambda: matrix.map_matrix(self.path, record))
+        return self.cache.get(
+            ("matrix", record.fingerprint), depends_on, lambda: matrix.map_matrix(self.path, record)
+        )
 
     def open_parts(self, record: MatrixRecord, open_part: Callable[[Path], T]) -> list[T]:
         def open_all() -> list[T]:
             try:
                 return [open_part(self.path / part.folder) for part in record.parts]
             except (OSError, ValueError, EOFError) as error:
-                raise StoreError(f"the search index of {record.name} is damaged: run `litfass verify`") from error
+                raise StoreError(
+                    f"the search index of {record.name} is damaged: run `litfass verify`"
+                ) from error
 
         stamps = [self._mapped.get(file) for part in record.parts for file in self._files_in(part)]
         return self.cache.get(("parts", record.fingerprint), (record.parts, stamps), open_all)
@@ -133,7 +137,9 @@ class Snapshot:
     def ids(self, rows: Iterable[int]) -> list[str]:
         with self.database() as db:
             query = "SELECT items.id FROM json_each(?) JOIN items ON serial = value ORDER BY key"
-            return [item_id for (item_id,) in db.execute(query, listed(self.layout.pictures[list(rows)].tolist()))]
+            return [
+                item_id for (item_id,) in db.execute(query, listed(self.layout.pictures[list(rows)].tolist()))
+            ]
 
     def row_of(self, item_id: str) -> int | None:
         """The row of the picture that has this id, or that a file with this id has become part of."""

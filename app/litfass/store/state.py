@@ -132,7 +132,9 @@ def read_state(db: Database) -> State:
 
 def _read_matrices(db: Database, progress: dict[str, int]) -> list[MatrixRecord]:
     parts = db.execute("SELECT fingerprint, folder, start, stop FROM index_parts ORDER BY start").fetchall()
-    found = db.execute("SELECT fingerprint, name, recipe, dtype, length, file FROM matrices ORDER BY position, rowid")
+    found = db.execute(
+        "SELECT fingerprint, name, recipe, dtype, length, file FROM matrices ORDER BY position, rowid"
+    )
     return [
         MatrixRecord(
             fingerprint,
@@ -181,13 +183,22 @@ def write_progress(db: Database, derivation: str, rows: int | None) -> None:
 def write_source(db: Database, source: SourceRecord) -> None:
     db.execute(
         "INSERT OR REPLACE INTO sources (source, location, includes, excludes) VALUES (?, ?, ?, ?)",
-        (source.number, os.fsencode(source.location), json.dumps(source.includes), json.dumps(source.excludes)),
+        (
+            source.number,
+            os.fsencode(source.location),
+            json.dumps(source.includes),
+            json.dumps(source.excludes),
+        ),
     )
 
 
 def next_source_number(db: Database) -> int:
     """A forgotten source's number isn't used again: its retired items still have it."""
-    return int(db.execute("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'sources'").fetchone()[0])
+    return int(
+        db.execute("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'sources'").fetchone()[
+            0
+        ]
+    )
 
 
 def write_matrix(db: Database, record: MatrixRecord) -> None:
@@ -195,7 +206,14 @@ def write_matrix(db: Database, record: MatrixRecord) -> None:
     db.execute(
         "INSERT INTO matrices (fingerprint, name, recipe, dtype, length, file, position) SELECT ?1, ?2, ?3, ?4, ?5, ?6, "
         "coalesce((SELECT position FROM matrices WHERE name = ?2), (SELECT max(position) + 1 FROM matrices), 0)",
-        (record.fingerprint, record.name, json.dumps(record.recipe.to_json()), record.dtype, record.length, record.file),
+        (
+            record.fingerprint,
+            record.name,
+            json.dumps(record.recipe.to_json()),
+            record.dtype,
+            record.length,
+            record.file,
+        ),
     )
 
 
@@ -216,5 +234,7 @@ def write_parts(db: Database, fingerprint: str, start: int, parts: list[IndexPar
 
 def write_checksum(db: Database, fingerprint: str, stop: int, checksum: bytes) -> None:
     """Commit a batch of rows that has been appended to a matrix."""
-    db.execute("INSERT INTO checksums (fingerprint, stop, checksum) VALUES (?, ?, ?)", (fingerprint, stop, checksum))
+    db.execute(
+        "INSERT INTO checksums (fingerprint, stop, checksum) VALUES (?, ?, ?)", (fingerprint, stop, checksum)
+    )
     write_progress(db, fingerprint, stop)

@@ -29,7 +29,9 @@ def _numbers(db: Database, query: str, *parameters: object) -> set[int]:
 
 
 def pictures_with_ids(db: Database, ids: Iterable[str]) -> set[int]:
-    return _numbers(db, "SELECT picture FROM json_each(?) AS one JOIN items ON items.id = one.value", *listed(ids))
+    return _numbers(
+        db, "SELECT picture FROM json_each(?) AS one JOIN items ON items.id = one.value", *listed(ids)
+    )
 
 
 def _files_of(db: Database, pictures: Iterable[int]) -> list[_File]:
@@ -51,8 +53,12 @@ def subject_of(db: Database, picture: int) -> Subject:
     files = [file for file in files if not file.retired] or files
     places = sorted({file.place for file in files} - {""})
     sources = {file.source for file in files}
-    spared = [other for other, own, source, _ in _named(db, places) if own != picture and source not in sources]
-    return Subject(item_id, max(file.page for file in files), sorted({file.digest for file in files}), places, spared)
+    spared = [
+        other for other, own, source, _ in _named(db, places) if own != picture and source not in sources
+    ]
+    return Subject(
+        item_id, max(file.page for file in files), sorted({file.digest for file in files}), places, spared
+    )
 
 
 def extended(db: Database, subject: Subject) -> Subject:
@@ -60,7 +66,9 @@ def extended(db: Database, subject: Subject) -> Subject:
     files = _files_of(db, pictures_with_ids(db, [subject.id]))
     places = sorted({*subject.places, *(file.place for file in files)} - {""})
     # In another version of a file, a page's number may belong to another page.
-    digests = subject.digests if subject.page else sorted({*subject.digests, *(file.digest for file in files)})
+    digests = (
+        subject.digests if subject.page else sorted({*subject.digests, *(file.digest for file in files)})
+    )
     return replace(subject, digests=digests, places=places)
 
 
@@ -76,11 +84,17 @@ def _named(db: Database, places: Iterable[str]) -> list[tuple[str, int, int, byt
 def _holding(db: Database, subject: Subject) -> list[tuple[int, bytes, bool]]:
     """The picture, path and retirement of each item that has one of the subject's contents."""
     query = "SELECT picture, path, retired FROM items WHERE digest = ? AND (?2 = 0 OR max(page, 1) = ?2)"
-    return [found for digest in subject.digests for found in db.execute(query, (bytes.fromhex(digest), subject.page))]
+    return [
+        found
+        for digest in subject.digests
+        for found in db.execute(query, (bytes.fromhex(digest), subject.page))
+    ]
 
 
 def whole_objects(db: Database, pictures: set[int]) -> set[int]:
-    objects = _numbers(db, "SELECT object FROM json_each(?) JOIN members ON picture = value", *listed(pictures))
+    objects = _numbers(
+        db, "SELECT object FROM json_each(?) JOIN members ON picture = value", *listed(pictures)
+    )
     query = "SELECT picture FROM members WHERE object IN (SELECT value FROM json_each(?))"
     return pictures | (_numbers(db, query, *listed(objects)) if objects else set())
 
@@ -116,6 +130,8 @@ def _covered(db: Database, subject: Subject, own: set[int], group: str) -> set[i
             own = own | {picture}
     if subject.shelf_mark:
         own |= with_shelf_mark(db, subject.shelf_mark) or {
-            link.picture for link in match_name(db, subject.shelf_mark, group).links if link.fit > Fit.POSSIBLE
+            link.picture
+            for link in match_name(db, subject.shelf_mark, group).links
+            if link.fit > Fit.POSSIBLE
         }
     return (whole_objects(db, own) if subject.whole_object else own) | {picture for picture, _, _ in holding}

@@ -42,7 +42,10 @@ class StoreWriter:
         """Take the store's lock, creating the store if need be, and clear up after any crash."""
         with writer_lock(path):
             make_current(path)
-            with closing(connect(path / CATALOGUE_FILE, "write")) as db, closing(Previews(path, writable=True)) as previews:
+            with (
+                closing(connect(path / CATALOGUE_FILE, "write")) as db,
+                closing(Previews(path, writable=True)) as previews,
+            ):
                 writer = cls(path, db, previews)
                 writer.tidy()
                 yield writer
@@ -122,13 +125,19 @@ class StoreWriter:
         with self._reading() as db:
             return {path for path, own in keys if own & decided or restricted_keys(db, own)}
 
-    def append(self, files: Sequence[NewFile], vectors: Mapping[str, Matrix], *, unchecked: bool = False) -> None:
+    def append(
+        self, files: Sequence[NewFile], vectors: Mapping[str, Matrix], *, unchecked: bool = False
+    ) -> None:
         """Add files, and rows to the matrices with these fingerprints. Without files, matrices catch up."""
         growing = [record for record in self.state.matrices if record.fingerprint in vectors]
         with writing_files(self.path):
-            checksums = [matrix.append_rows(self.path, record, vectors[record.fingerprint]) for record in growing]
+            checksums = [
+                matrix.append_rows(self.path, record, vectors[record.fingerprint]) for record in growing
+            ]
         if pages := [page for file in files for page in file.pages]:
-            self.previews.write((serial, *page.previews) for serial, page in enumerate(pages, self.state.serials))
+            self.previews.write(
+                (serial, *page.previews) for serial, page in enumerate(pages, self.state.serials)
+            )
         with self.change() as change:
             change.add_files(files, unchecked=unchecked)
             for record, checksum in zip(growing, checksums, strict=True):
@@ -140,7 +149,9 @@ class StoreWriter:
         with self.change() as change:
             change.put_parts(record, rows, [])
             change.put_progress(record.fingerprint, rows)
-            self._db.execute("DELETE FROM checksums WHERE fingerprint = ? AND stop > ?", (record.fingerprint, rows))
+            self._db.execute(
+                "DELETE FROM checksums WHERE fingerprint = ? AND stop > ?", (record.fingerprint, rows)
+            )
         if rows:
             with writing_files(self.path):
                 matrix.replace_with_copy(self.path / record.file)
@@ -159,7 +170,9 @@ class StoreWriter:
             shutil.rmtree(self.path / record.model_folder, ignore_errors=True)
             write_folder_checksum(shutil.copytree(model, self.path / record.model_folder))
 
-    def build_part(self, record: MatrixRecord, start: int, stop: int, build: Callable[[Path], None]) -> IndexPart:
+    def build_part(
+        self, record: MatrixRecord, start: int, stop: int, build: Callable[[Path], None]
+    ) -> IndexPart:
         """Build a part of a matrix's index in a new folder, ahead of the commit that makes it count."""
         generation = self.state.commit.generation + 1
         part = IndexPart(f"indexes/{record.fingerprint}.{start}-{stop}.{generation}", start, stop)

@@ -17,8 +17,7 @@ from litfass.images import Pixels, read_picture
 from litfass.recipe import Recipe
 from litfass.search.spaces import choose_descriptors
 from litfass.sources.columns import column_key, field_of
-from litfass.store import StoreReader
-from litfass.store.descriptions import read_column
+from litfass.store import StoreReader, queries
 
 # Two to train on, and two each to validate and to test: a query needs another of its class to find.
 _FEWEST_IN_A_CLASS = 6
@@ -82,11 +81,10 @@ def from_column(store: Path, column: str, descriptor: str) -> TrainingSet:
     """Take the classes from a metadata column. The store's previews stand in for the originals."""
     snapshot = StoreReader(store).snapshot()
     record, _ = choose_descriptors(snapshot, descriptor)[0]
-    with snapshot.database() as db:
-        labels = read_column(db, column_key(column)) or read_column(db, field_of(column))
+    labels = queries.column(snapshot, column_key(column)) or queries.column(snapshot, field_of(column))
     if not labels:
         raise SourceError(f"no item has a value in the column {column!r}")
-    recipe = Recipe.from_json(record.recipe)
+    recipe = record.recipe
     spec = spec_of(recipe)
     _require_network(spec)
 

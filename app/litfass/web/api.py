@@ -7,7 +7,7 @@ from flask import Blueprint, current_app
 
 from litfass.errors import StoreError
 from litfass.search import Answer
-from litfass.store import Item
+from litfass.search.item import Item
 from litfass.web import openapi
 from litfass.web.context import site, view
 from litfass.web.examples import read_examples

@@ -11,7 +11,7 @@ from litfass.search import Collection
 from litfass.segmentation.background import BackgroundDetector
 from litfass.web import api, downloads, failures, language, media, monitoring, pages, presenting
 from litfass.web.admission import Admission
-from litfass.web.context import Site, site
+from litfass.web.context import App, Site, site
 from litfass.web.settings import Settings
 from litfass.web.uploads import BoundedRequest
 
@@ -37,7 +37,7 @@ def create_app(**settings: Any) -> Flask:
 
 def build_app(settings: Settings) -> Flask:
     """Build the app from settings that are loaded already."""
-    app = Flask(__name__, static_folder=asset_folder("static"), template_folder=asset_folder("templates"))
+    app = App(__name__, static_folder=asset_folder("static"), template_folder=asset_folder("templates"))
     app.request_class = BoundedRequest
     app.config["MAX_CONTENT_LENGTH"] = settings.max_upload_bytes
     app.json.sort_keys = False  # type: ignore[attr-defined]

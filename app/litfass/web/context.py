@@ -1,16 +1,18 @@
 """What a request reaches the rest through: its view of the collection, and the server's settings and limits."""
 
 from dataclasses import dataclass
-from typing import TypeAlias, cast
+from typing import Any, cast
 
-from flask import Flask, current_app
+from flask import Flask, current_app, g
+from flask.typing import ResponseReturnValue
 
 from litfass.progress import log
-from litfass.search import Collection
+from litfass.search import Collection, View
+from litfass.store.reader import MOVED_ON, raise_unless_outdated
 from litfass.web.admission import Admission
 from litfass.web.settings import Settings
 
-View: TypeAlias = Collection
+__all__ = ["App", "Site", "View", "current_distance", "site", "site_of", "view"]
 
 
 @dataclass
@@ -45,9 +47,24 @@ def site() -> Site:
 
 def view() -> View:
     """Return the request's one view of the collection. Call it only after the body is read and any queue is left."""
-    return site().collection
+    if "view" not in g:
+        g.view = site().collection.view()
+    return cast(View, g.view)
 
 
 def current_distance(descriptor_name: str) -> str:
     """Return a descriptor's distance without taking the request's view, which would grow old in the queue."""
-    return site().collection.distance(descriptor_name)
+    return site().collection.view().distance(descriptor_name)
+
+
+class App(Flask):
+    """Runs a route again, with a new view, if a commit has pulled something from under the old one."""
+
+    def dispatch_request(self, *arguments: Any) -> ResponseReturnValue:
+        while True:
+            try:
+                return super().dispatch_request(*arguments)
+            except MOVED_ON as error:
+                if "view" not in g:
+                    raise
+                raise_unless_outdated(g.pop("view").snapshot, error)

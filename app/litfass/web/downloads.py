@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from flask import Blueprint, Response, jsonify, request
 
 from litfass.search.export import groups_csv, iiif_manifest, results_csv
-from litfass.store import Item
+from litfass.search.item import Item
 from litfass.web.context import site, view
 from litfass.web.examples import read_examples
 from litfass.web.forms import page_order, read_list, read_query

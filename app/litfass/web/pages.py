@@ -1,7 +1,6 @@
 """The HTML pages. Each works without JavaScript, the map and the visitor's list aside."""
 
 from dataclasses import replace
-from typing import Any
 from urllib.parse import urlencode
 
 from flask import Blueprint, Response, make_response, redirect, render_template, request
@@ -134,6 +133,6 @@ def map_() -> bytes:
 
 
 @blueprint.get("/map/<int:zoom>/<int:x>/<int:y>.json")
-def map_tile(zoom: int, x: int, y: int) -> dict[str, Any]:
+def map_tile(zoom: int, x: int, y: int) -> dict[str, object]:
     """One tile of the map."""
-    return view().map_tile(zoom, x, y)
+    return dict(view().map_tile(zoom, x, y))

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
-from litfass.sources.iiif.addresses import public_address
+from litfass.catalogue.addresses import public_address
 
 from .harvesting import pairs
 
@@ -71,5 +71,5 @@ def test_manifests_that_differ_only_in_a_secret_stay_apart(site):
 
 
 def test_cleaning_an_address_loads_no_http_client():
-    program = "import sys, litfass.sources.iiif.addresses; print(*sys.modules)"
+    program = "import sys, litfass.catalogue.addresses; print(*sys.modules)"
     assert "requests" not in subprocess.check_output([sys.executable, "-c", program], text=True).split()

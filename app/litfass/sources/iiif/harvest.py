@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import xxhash
 
+from litfass.catalogue.addresses import public_text
 from litfass.errors import ImageError
 from litfass.progress import progress_bar
-from litfass.sources.iiif.addresses import public_text
 from litfass.sources.iiif.downloads import ImageDownloader, image_host
 from litfass.sources.iiif.fetching import Fetcher, FetchError, host_of
 from litfass.sources.iiif.json_ld import MALFORMED, Node, address_of, id_of, type_of

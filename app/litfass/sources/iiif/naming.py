@@ -5,7 +5,7 @@ from collections import Counter
 
 import xxhash
 
-from litfass.sources.iiif.addresses import public_address, without_keys
+from litfass.catalogue.addresses import public_address, without_keys
 
 
 def manifest_path(url: str, location: str) -> str:

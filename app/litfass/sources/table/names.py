@@ -5,7 +5,7 @@ import re
 from urllib.parse import unquote
 
 from litfass.catalogue.fields import SEPARATOR
-from litfass.sources.folder import PICTURE_EXTENSIONS
+from litfass.catalogue.names import PICTURE_EXTENSIONS
 
 _EXTENSIONS = frozenset(map(os.fsdecode, PICTURE_EXTENSIONS))
 # Most cells are one plain name, and this rules out the rest quickly.

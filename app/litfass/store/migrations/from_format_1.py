@@ -5,21 +5,20 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from litfass.catalogue.addresses import public_address, public_text
 from litfass.catalogue.decisions import Decision, Subject
-from litfass.catalogue.fields import LETTERING, Fields, displayed
+from litfass.catalogue.fields import LETTERING, Fields
 from litfass.catalogue.levels import Level
 from litfass.catalogue.names import FileName, Fit, printable
 from litfass.catalogue.policy import Policy, Rule
 from litfass.catalogue.records import Kind, Origin, State, Statement
 from litfass.recipe import Recipe
-from litfass.sources.iiif.addresses import public_address
 from litfass.store import state, subjects
 from litfass.store.change import Change
 from litfass.store.database import Database
@@ -41,7 +40,9 @@ _BEFORE_THE_UPGRADE = "1970-01-01T00:00:00.000000+00:00"  # Format 1 didn't keep
 
 def migrate_format_1(store: Path, db: Database) -> None:
     old = {key: json.loads(value) for key, value in db.execute("SELECT key, value FROM state")}
-    hidden = db.execute("SELECT id FROM cards JOIN items USING (row) WHERE withheld AND NOT retired").fetchall()
+    hidden = db.execute(
+        "SELECT id FROM cards JOIN items USING (row) WHERE withheld AND NOT retired"
+    ).fetchall()
     _replace_tables(db)
     _copy_items(db)
     _copy_derivations(db, old)
@@ -61,7 +62,11 @@ def migrate_format_1(store: Path, db: Database) -> None:
         decisions = [_withholding(db, item_id) for item_id in withheld_ids]
         _, access = change.outcome(decisions)
     # Whatever else the earlier rules hid stays hidden, even where today's would read a cell otherwise.
-    freed = [one for (one,) in hidden if np.any(access.levels[list(subjects.pictures_with_ids(db, [one]))] < Level.STAFF)]
+    freed = [
+        one
+        for (one,) in hidden
+        if np.any(access.levels[list(subjects.pictures_with_ids(db, [one]))] < Level.STAFF)
+    ]
     create_decisions(store)
     add_decisions(store, decisions + [_withholding(db, item_id) for item_id in freed])
     state.write_commit(db, change.generation)
@@ -83,21 +88,44 @@ def _replace_tables(db: Database) -> None:
 def _copy_items(db: Database) -> None:
     db.execute("INSERT INTO sources (source, location) SELECT source, location FROM old_sources")
     db.execute("DELETE FROM sqlite_sequence WHERE name = 'sources'")
-    db.execute("INSERT INTO sqlite_sequence (name, seq) SELECT 'sources', coalesce(max(seq), 0) FROM sqlite_sequence")
-    harvested = {item_id for (item_id,) in db.execute("SELECT id FROM descriptions WHERE harvested IS NOT NULL")}
+    db.execute(
+        "INSERT INTO sqlite_sequence (name, seq) SELECT 'sources', coalesce(max(seq), 0) FROM sqlite_sequence"
+    )
+    harvested = {
+        item_id for (item_id,) in db.execute("SELECT id FROM descriptions WHERE harvested IS NOT NULL")
+    }
+    locations = {
+        number: os.fsdecode(place) for number, place in db.execute("SELECT source, location FROM sources")
+    }
     pictures: dict[str, int] = {}
     twins: dict[bytes, int] = {}
 
     def converted() -> Iterator[tuple[Any, ...]]:
         columns = "row, id, path, digest, source, size, mtime_ns, width, height, retired, generation"
-        for row, item_id, path, digest, *rest in db.execute(f"SELECT {columns} FROM old_items ORDER BY row").fetchall():
+        for row, item_id, path, digest, source, *rest in db.execute(
+            f"SELECT {columns} FROM old_items ORDER BY row"
+        ).fetchall():
             if item_id in harvested:
-                path = os.fsencode(public_address(os.fsdecode(path)))
+                path = os.fsencode(public_address(os.fsdecode(path), locations.get(source, "")))
             if digest == b"lost":  # A repair had overwritten it.
                 digest += b"%d" % row
-            pages = UNCOUNTED if FileName.of(printable(path)).extension in _TIFF and item_id not in harvested else 1
+            pages = (
+                UNCOUNTED
+                if FileName.of(printable(path)).extension in _TIFF and item_id not in harvested
+                else 1
+            )
             twin = twins.setdefault(digest, row)
-            yield row, item_id, pictures.setdefault(item_id, row), None if twin == row else twin, pages, path, digest, *rest
+            yield (
+                row,
+                item_id,
+                pictures.setdefault(item_id, row),
+                None if twin == row else twin,
+                pages,
+                path,
+                digest,
+                source,
+                *rest,
+            )
 
     db.executemany(
         "INSERT INTO items (serial, row, page, id, picture, twin, pages, path, digest, source, size, version, width, "
@@ -109,7 +137,9 @@ def _copy_items(db: Database) -> None:
 def _copy_derivations(db: Database, old: dict[str, Any]) -> None:
     query = "SELECT fingerprint, name, recipe, dtype, length, rows FROM old_matrices ORDER BY position, rowid"
     for fingerprint, name, recipe, dtype, length, rows in db.execute(query).fetchall():
-        state.write_matrix(db, MatrixRecord.new(fingerprint, name, Recipe.from_json(json.loads(recipe)), dtype, length))
+        state.write_matrix(
+            db, MatrixRecord.new(fingerprint, name, Recipe.from_json(json.loads(recipe)), dtype, length)
+        )
         state.write_progress(db, fingerprint, rows)
         parts = [IndexPart(**part) for part in old.get("indexes", {}).get(fingerprint, [])]
         state.write_parts(db, fingerprint, 0, parts)
@@ -138,7 +168,9 @@ def _withholding(db: Database, item_id: str) -> Decision:
     pictures = subjects.pictures_with_ids(db, [item_id])
     subject = subjects.subject_of(db, min(pictures)) if pictures else Subject(item_id)
     reason = "withheld before the store was migrated"
-    return Decision(subject, Level.STAFF, reason=reason, who="", when=_BEFORE_THE_UPGRADE, key=f"format-1 {item_id}")
+    return Decision(
+        subject, Level.STAFF, reason=reason, who="", when=_BEFORE_THE_UPGRADE, key=f"format-1 {item_id}"
+    )
 
 
 def _copy_descriptions(db: Database, change: Change, old: dict[str, Any], policy: Policy) -> None:
@@ -167,7 +199,9 @@ def _copy_descriptions(db: Database, change: Change, old: dict[str, Any], policy
         change.put_lettering(lettering)
     merged += [(Statement([], json.loads(row), []), fits) for row, fits in doubts.items()]
     if old.get("tables"):
-        origin = Origin(0, Kind.MERGED, "a table before the migration", headers=dict.fromkeys(old.get("columns", []), ""))
+        origin = Origin(
+            0, Kind.MERGED, "a table before the migration", headers=dict.fromkeys(old.get("columns", []), "")
+        )
         change.add_records(change.import_records(origin, [], is_whole=False), merged, State.ABSENT)
     deciding = {key for statement, _ in merged for key in statement.fields if policy.decides_access(key)}
     _copy_tables(db, change, old, deciding)
@@ -175,20 +209,20 @@ def _copy_descriptions(db: Database, change: Change, old: dict[str, Any], policy
 
 def _copy_harvest(db: Database, change: Change, source: int, canvases: dict[int, tuple[str, Fields]]) -> None:
     """Canvases of one manifest are one object, unless their creators, dates or shelf marks differ."""
+    known = db.execute("SELECT location FROM sources WHERE source = ?", (source,)).fetchall()
+    location = os.fsdecode(known[0][0]) if known else "a source that has been forgotten"
 
     def part_of(fields: Fields) -> str:
-        manifest = public_address(fields.get("manifest", ""))
+        manifest = public_text(fields.get("manifest", ""), location)
         return "\n".join([manifest, *(fields.get(key, "") for key in ("creator", "date", "identifier"))])
 
     sizes = Counter(part_of(fields) for _, fields in canvases.values())
     linked = []
     for position, (picture, (path, fields)) in enumerate(canvases.items(), 1):
         whole = part_of(fields) if sizes[part_of(fields)] > 1 else ""
-        kept = {key: public_address(value) if key == "link" else value for key, value in fields.items()}
+        kept = {key: public_text(value, location) for key, value in fields.items()}
         kept.pop("manifest", None)
         linked.append((Statement([path], kept, [], whole, position), {picture: Fit.FOLLOWED}))
-    known = db.execute("SELECT location FROM sources WHERE source = ?", (source,)).fetchall()
-    location = os.fsdecode(known[0][0]) if known else "a source that has been forgotten"
     keys = dict.fromkeys((key for statement, _ in linked for key in statement.fields), "")
     origin = change.import_records(Origin(0, Kind.HARVEST, location, headers=keys), [], is_whole=False)
     change.add_records(origin, linked, State.PRESENT)
@@ -206,7 +240,9 @@ def _copy_tables(db: Database, change: Change, old: dict[str, Any], deciding: se
             entries += [Entry(name, line, Statement([name], row, [])) for row in rows if row]
         # A column that the only table lacks from now on has vanished from it.
         headers = dict.fromkeys(deciding if len(tables) == 1 else (), "")
-        origin = Origin(0, Kind.TABLE, location, known["mapping"], known["encoding"], known["stamp"], headers, unread=True)
+        origin = Origin(
+            0, Kind.TABLE, location, known["mapping"], known["encoding"], known["stamp"], headers, unread=True
+        )
         change.import_records(origin, entries, is_whole=False, is_news=False)
 
 
@@ -214,9 +250,14 @@ def _join_derivatives(db: Database, change: Change) -> None:
     """Files that were described differently stay apart, so that every field is kept."""
 
     def described_alike(first: int, second: int) -> bool:
-        query = "SELECT own FROM items JOIN descriptions USING (id) WHERE serial IN (?, ?) AND own IS NOT NULL"
+        query = (
+            "SELECT own FROM items JOIN descriptions USING (id) WHERE serial IN (?, ?) AND own IS NOT NULL"
+        )
         descriptions = [json.loads(own) for (own,) in db.execute(query, (first, second))]
-        rows = [{key: value for key, value in one.items() if key not in (_DOUBTS, LETTERING)} for one in descriptions]
+        rows = [
+            {key: value for key, value in one.items() if key not in (_DOUBTS, LETTERING)}
+            for one in descriptions
+        ]
         return len(rows) < 2 or not all(rows) or rows[0] == rows[1]
 
     shared = db.execute(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from flask_babel import format_percent, gettext, ngettext
 
 from litfass.search import Query
-from litfass.store import Item
+from litfass.search.item import Item
 from litfass.web.context import View
 from litfass.web.page_models.subjects import Subject
 

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from litfass.catalogue.fields import LETTERING
 from litfass.search import Answer, Colour, Query
+from litfass.search.item import Item
 from litfass.search.query import MAX_COLOURS
-from litfass.store import Item
-from litfass.store.cards import LETTERING
 from litfass.web.context import View
 from litfass.web.links import link
 from litfass.web.page_models.subjects import Figure, figure_of

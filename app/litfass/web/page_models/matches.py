@@ -9,7 +9,7 @@ import numpy as np
 
 from litfass.images import Pixels, read_picture
 from litfass.search import Answer, Match, Query
-from litfass.store import Item
+from litfass.search.item import Item
 from litfass.web.context import View
 from litfass.web.page_models.subjects import SHOWN_SIDE, Figure, Subject, data_url, figure_of
 from litfass.web.page_models.tiles import field_values

@@ -7,8 +7,8 @@ from flask_babel import gettext
 
 from litfass.images import fit
 from litfass.search import Answer, Region
+from litfass.search.item import Item
 from litfass.search.query import MAX_TOP
-from litfass.store import Item
 from litfass.web.context import View, site
 from litfass.web.examples import to_token
 from litfass.web.forms import to_fields

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from litfass.images import Picture, Pixels, encode_jpeg, fit
 from litfass.search import Example, Query
-from litfass.store import Item
+from litfass.search.item import Item
 from litfass.web.context import View
 from litfass.web.links import link
 

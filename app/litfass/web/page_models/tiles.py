@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from litfass.search import Result
 from litfass.search.answer import Reason
-from litfass.store import Item
+from litfass.search.item import Item
 
 MAX_COPIES_SHOWN = 48
 

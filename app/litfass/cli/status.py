@@ -1,0 +1,91 @@
+"""`litfass status`."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from litfass.cli.common import json_option, print_json, print_table, store_option
+
+if TYPE_CHECKING:
+    from litfass.search.status import Status
+
+_HOW_TO_ADD = {
+    "identify": ("Identification", "litfass index --identify"),
+    "text": ("Search by description", "litfass index --descriptor siglip2"),
+    "colour": ("Search by colour", "litfass index --descriptor palette"),
+    "lettering": ("Lettering", "litfass index --ocr"),
+    "duplicates": ("Duplicates", "litfass duplicates"),
+    "map": ("Map", "litfass map"),
+}
+
+
+@click.command()
+@store_option
+@click.option("--restricted", is_flag=True, help="List each picture that isn't public, and why.")
+@json_option
+def status(store: Path | None, restricted: bool, as_json: bool) -> None:
+    """Show what a store holds, and how its last run ended."""
+    from litfass.search import Collection
+    from litfass.search.status import list_restricted, read_status
+
+    collection = Collection(store)
+    held = collection.read(read_status)
+    listed = collection.store.read(list_restricted) if restricted else []
+    if as_json:
+        print_json(held.to_json() | ({"restricted": [vars(one) for one in listed]} if restricted else {}))
+    elif listed:
+        print_table(
+            ("Id", "Level", "Path", "Why"),
+            [(one.id, one.level, one.path, "; ".join(one.why)) for one in listed],
+        )
+    elif restricted:
+        click.echo("Nothing is restricted.")
+    else:
+        print_table(("Store", held.store), [*_holdings(held), *_access(held), *_health(held)])
+
+
+def _holdings(held: "Status") -> Iterator[tuple[str, str]]:
+    yield (
+        "Items",
+        f"{held.items:,}"
+        + ("" if held.items == held.pictures else f" public objects; {held.pictures:,} pictures in all"),
+    )
+    yield from (("Source", source) for source in held.sources)
+    yield from (("Table", table) for table in held.tables)
+    for name, descriptor in held.descriptors.items():
+        yield "Descriptor", f"{name} ({descriptor.length} values, {descriptor.distance})"
+    for key, (what, command) in _HOW_TO_ADD.items():
+        yield what, "yes" if getattr(held.offers, key) else f"no: `{command}` adds it"
+
+
+def _access(held: "Status") -> Iterator[tuple[str, str]]:
+    from litfass.catalogue.fields import ALWAYS_PUBLIC
+
+    publication = held.publication
+    if held.columns:
+        public = [column for column in held.columns if column in (*ALWAYS_PUBLIC, *publication.public)]
+        yield "Public columns", ", ".join(public)
+        yield "Private columns", ", ".join(column for column in held.columns if column not in public)
+    yield from (("Rule", f"--withhold {column}={value}") for column, value in publication.withhold)
+    yield from (("Rule", f"--access {column}={value}:{level}") for column, value, level in publication.access)
+    yield from (("Rule", f"--publish-only {column}={value}") for column, value in publication.publish_only)
+    if publication.group:
+        yield "Rule", f"--group {publication.group}"
+    if levels := [
+        f"{count:,} {level}" for level, count in held.levels.items() if count and level != "public"
+    ]:
+        yield "Restricted", f"{', '.join(levels)}: `litfass status --restricted` says why"
+
+
+def _health(held: "Status") -> Iterator[tuple[str, str]]:
+    yield from (("Unfinished", f"{name}: `litfass index` resumes it") for name in held.unfinished)
+    if held.retired_rows:
+        yield "Retired rows", f"{held.retired_rows:,}: `litfass compact` reclaims their space"
+    if held.damage:
+        yield "Damage", held.damage
+    if run := held.last_run:
+        started = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started))
+        yield "Last run", f"{started}, {run.result}" + (f": {run.message}" if run.message else "")

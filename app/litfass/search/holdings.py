@@ -1,0 +1,100 @@
+"""The pictures that one audience may see, in one state of the store. All searching reads through this."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from litfass.arrays import Mask
+from litfass.catalogue.fields import displayed
+from litfass.catalogue.levels import Audience, Level, strictest_visible
+from litfass.errors import NotFoundError
+from litfass.search.item import Item, ObjectSummary
+from litfass.search.objects import Objects
+from litfass.store import PreviewSize, Snapshot
+from litfass.store.snapshot import Memo
+
+
+class Seen:
+    """What is derived for an audience. It doesn't refer to the snapshot, which keeps it."""
+
+    def __init__(self, snapshot: Snapshot, audience: Audience) -> None:
+        self.visible = snapshot.layout.leading & (snapshot.levels <= strictest_visible(audience))
+        self.memo = Memo()
+        self._layout = snapshot.layout
+
+    @cached_property
+    def objects(self) -> Objects:
+        return Objects.of(self._layout, self.visible)
+
+    @cached_property
+    def fronts(self) -> Mask:
+        return self.objects.firsts(self.visible)
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.fronts))
+
+
+class Holdings:
+    def __init__(self, snapshot: Snapshot, audience: Audience) -> None:
+        self.snapshot = snapshot
+        self.audience = audience
+        self._seen = snapshot.memo.get((Seen, audience), lambda: Seen(snapshot, audience))
+        self.visible = self._seen.visible  # Of shape (rows,): the pictures that may be found.
+        self.memo = self._seen.memo  # For what is derived for this audience and state.
+
+    @property
+    def objects(self) -> Objects:
+        return self._seen.objects
+
+    @property
+    def fronts(self) -> Mask:
+        """Each object's first picture."""
+        return self._seen.fronts
+
+    @property
+    def count(self) -> int:
+        """How many objects can be found."""
+        return self._seen.count
+
+    def row_of(self, item_id: str) -> int:
+        """Raises `NotFoundError`, alike for a picture that is hidden and for one that never was."""
+        row = self.snapshot.row_of(item_id)
+        if row is None or not self.visible[row]:
+            raise NotFoundError(f"the collection has no item {item_id[:40]!r}")
+        return row
+
+    def item(self, item_id: str) -> Item:
+        return self.items_at([self.row_of(item_id)])[0]
+
+    def items_at(self, rows: Iterable[int]) -> list[Item]:
+        rows = [int(row) for row in rows]
+        if not self.visible[rows].all():
+            raise NotFoundError("the collection has no such item")
+        stored = self.snapshot.items(rows)
+        if self.objects.are_single:
+            objects = [ObjectSummary(one.id, 1) for one in stored]
+        else:
+            ids = self.snapshot.ids(self.objects.of_row[rows])
+            objects = list(map(ObjectSummary, ids, self.objects.sizes(rows)))
+        return [
+            Item(
+                row=one.row,
+                id=one.id,
+                path=one.path,
+                width=one.width,
+                height=one.height,
+                metadata={key: displayed(cell) for key, cell in one.public.items()},
+                object=summary,
+                page=one.page or None,
+            )
+            for one, summary in zip(stored, objects, strict=True)
+        ]
+
+    def preview_at(self, row: int, size: PreviewSize) -> bytes:
+        """A JPEG. Where the public may only see the thumbnail, that is also the preview."""
+        if not self.visible[row]:
+            raise NotFoundError("the collection has no such item")
+        is_capped = self.audience == "public" and self.snapshot.levels[row] == Level.THUMBNAIL
+        return self.snapshot.preview(row, "thumbnail" if is_capped else size)

@@ -1,0 +1,110 @@
+"""Everything that one request can ask of the collection."""
+
+import random
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+
+from litfass.catalogue.levels import Audience
+from litfass.descriptors import PALETTE, aspect_of, swatches
+from litfass.errors import NotFoundError
+from litfass.search.answer import Answer
+from litfass.search.capabilities import Capabilities
+from litfass.search.copies import copy_groups
+from litfass.search.example import Example
+from litfass.search.holdings import Holdings
+from litfass.search.item import Item
+from litfass.search.map_tiles import MapTiles, Tile, map_record
+from litfass.search.matching import can_identify
+from litfass.search.models import Models
+from litfass.search.pipeline import answer_query
+from litfass.search.query import Query, check_picture_count
+from litfass.search.spaces import descriptors_of, text_descriptor
+from litfass.store import PreviewSize, Snapshot
+
+
+class View(Holdings):
+    """One state of the collection, for one audience. Nothing that it returns is hidden from them."""
+
+    def __init__(self, snapshot: Snapshot, audience: Audience, models: Models) -> None:
+        super().__init__(snapshot, audience)
+        self._models = models
+
+    def answer(self, query: Query, examples: Sequence[Example] = ()) -> Answer:
+        check_picture_count(len(examples))
+        return answer_query(self, self._models, query, examples)
+
+    def items(self, item_ids: Iterable[str]) -> list[Item]:
+        """Those of these items that the collection still shows."""
+        rows = []
+        for item_id in dict.fromkeys(item_ids):
+            with suppress(NotFoundError):
+                rows.append(self.row_of(item_id))
+        return self.items_at(dict.fromkeys(rows))
+
+    def pictures_of(self, item_id: str) -> list[Item]:
+        """All pictures of an item's object, in reading order."""
+        return self.items_at(self.objects.rows_with(self.row_of(item_id)))
+
+    def preview(self, item_id: str, size: PreviewSize = "preview") -> bytes:
+        return self.preview_at(self.row_of(item_id), size)
+
+    def sample(self, count: int) -> list[Item]:
+        """Objects at random, each by its first picture."""
+        rows = self.memo.get("front rows", lambda: np.flatnonzero(self.fronts))
+        return self.items_at(rows[random.sample(range(len(rows)), min(count, len(rows)))])
+
+    def copies_of(self, item_id: str) -> list[Item]:
+        """The other objects' pictures in an item's group of duplicates."""
+        row = self.row_of(item_id)
+        of_row = self.objects.of_row
+        return self.items_at(
+            other for other in copy_groups(self).get(row, []) if of_row[other] != of_row[row]
+        )
+
+    def duplicates(self, offset: int = 0, count: int | None = None) -> list[list[Item]]:
+        """The groups of copies and variants that `find_duplicates` has found, largest first."""
+        groups = [group for row, group in copy_groups(self).items() if row == group[0]]
+        groups.sort(key=lambda group: (-len(group), group[0]))
+        return [self.items_at(group) for group in groups[offset:][:count]]
+
+    def palette(self, item_id: str) -> list[tuple[str, float]]:
+        """An item's main colours, in hexadecimal, with their shares."""
+        record = self.snapshot.matrices.get(PALETTE)
+        return swatches(self.snapshot.matrix(record)[self.row_of(item_id)]) if record else []
+
+    @cached_property
+    def capabilities(self) -> Capabilities:
+        snapshot = self.snapshot
+        return Capabilities(
+            identify=can_identify(snapshot),
+            text=text_descriptor(snapshot) is not None,
+            colour=PALETTE in snapshot.matrices,
+            lettering="lettering" in snapshot.state.progress,
+            duplicates=snapshot.state.configuration.duplicates,
+            map=map_record(snapshot) is not None,
+        )
+
+    def descriptors(self) -> dict[str, str]:
+        """Each searchable descriptor with what it compares: content, colour, texture or shape."""
+        return {name: aspect_of(record.recipe) for name, record in descriptors_of(self.snapshot).items()}
+
+    def distance(self, descriptor: str) -> str:
+        """The name of a descriptor's distance, or the default descriptor's if the store has no such one."""
+        records = descriptors_of(self.snapshot)
+        record = records.get(descriptor) or next(iter(records.values()), None)
+        return record.recipe.distance if record else "cosine"
+
+    def map_positions(self, item_ids: Iterable[str]) -> dict[str, list[float]]:
+        """[x, y] for those of these items that are on the map. Raises `NotFoundError` without a map."""
+        positions = MapTiles.of(self).positions
+        return {
+            item.id: positions[item.row].tolist()
+            for item in self.items(item_ids)
+            if item.row < len(positions)
+        }
+
+    def map_tile(self, zoom: int, x: int, y: int) -> Tile:
+        return MapTiles.of(self).tile(self, zoom, x, y)
