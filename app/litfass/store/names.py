@@ -10,7 +10,7 @@ from litfass.catalogue.names import FileName, Fit, lookups, meanings, printable
 from litfass.store.database import Database, listed
 
 _FITS = list(Fit)
-_FOUND = "fit, picture, source, path, page"
+_FOUND = "fit, picture, source, items.path, page"
 
 
 def keys_of(path: bytes, group: str, *, retired: bool) -> set[tuple[str, int]]:
