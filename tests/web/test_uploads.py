@@ -83,7 +83,12 @@ REFUSED = {
         413,
         "at most 1 MB of text",
     ),
-    "lines like the boundary": (MULTIPART, lambda: file(b"\r\n--boundaryX" * 9) + END, 400, "not a picture"),
+    "lines like the boundary": (
+        MULTIPART,
+        lambda: file(b"\r\n--boundaryX" * 9) + END,
+        400,
+        "begins with the boundary",
+    ),
     "cut off": (MULTIPART, lambda: file(bytes(1000))[:-100], 400, "cut off"),
     "without its end": (MULTIPART, lambda: file(b"a"), 400, "cut off"),
     "without a boundary": ("multipart/form-data", lambda: file(b"a") + END, 400, "boundary"),

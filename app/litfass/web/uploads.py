@@ -119,11 +119,12 @@ def _events(body: _Body, boundary: str) -> Iterator[Event]:
     if not boundary:
         raise ValueError("its Content-Type names no boundary")
     decoder = MultipartDecoder(boundary.encode("ascii"))
-    delimiter = b"\r\n--" + decoder.boundary
+    delimiter = b"--" + decoder.boundary
     while True:
         chunk = body.read_chunk()
         # The decoder runs a slow regular expression over data that a boundary follows, so it gets them apart.
-        cut = max(0, chunk.find(delimiter))
+        found = chunk.find(delimiter, 1)
+        cut = max(0, found - len(b"\r\n"))
         for piece in (chunk[:cut], chunk[cut:] or None):
             decoder.receive_data(piece)
             # Cut between its two closing dashes, it would add a carriage return to the last part.
@@ -132,8 +133,16 @@ def _events(body: _Body, boundary: str) -> Iterator[Event]:
             while not isinstance(event := decoder.next_event(), NeedData):
                 if isinstance(event, Epilogue):
                     return
+                if found > 0 and isinstance(event, Data):
+                    _refuse_false_boundary(event.data, delimiter)
                 yield event
         yield event
+
+
+def _refuse_false_boundary(data: bytes, delimiter: bytes) -> None:
+    """RFC 2046 forbids such lines, and 100 MB of them would take the decoder seconds."""
+    if b"\n" + delimiter in data or b"\r" + delimiter in data:
+        raise ValueError("a line within a part begins with the boundary")
 
 
 def _parse_multipart(body: _Body, boundary: str) -> tuple[Fields, Files]:
