@@ -11,6 +11,7 @@ from hypothesis import settings  # noqa: E402
 
 import litfass  # noqa: E402
 from benchmarks.inputs import MissingDataError, data  # noqa: E402
+from library import Library  # noqa: E402
 from litfass.demo import write_demo  # noqa: E402
 from litfass.projection import lay_out  # noqa: E402
 from litfass.web import create_app  # noqa: E402
@@ -107,3 +108,14 @@ def source(posters, tmp_path):
 @pytest.fixture
 def store(tmp_path):
     return tmp_path / "store"
+
+
+@pytest.fixture
+def library(tmp_path):
+    return Library(tmp_path / "library")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"demo_store", "described_store"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.networks)

@@ -10,6 +10,10 @@ import litfass
 from litfass.cli import main
 
 LITFASS = [sys.executable, "-m", "litfass"]
+# For the tests whose point is neither the network nor the keypoints.
+QUICK = {"descriptors": ["colour-histogram"], "identify": False}
+QUICK_OPTIONS = ["--descriptor", "colour-histogram", "--no-identify"]
+WITH_KEYPOINTS = {"descriptors": ["colour-histogram"]}
 
 
 def cli(*arguments):
@@ -30,7 +34,8 @@ def python(code, *arguments, **options):
 
 def ids_by_path(store):
     collection = litfass.Collection(store)
-    return {item.path: item.id for item in collection.sample(len(collection))}
+    objects = collection.sample(len(collection))
+    return {item.path: item.id for front in objects for item in collection.pictures_of(front.id)}
 
 
 def counts(report):

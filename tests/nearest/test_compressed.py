@@ -15,7 +15,7 @@ def large(demo, tmp_path_factory):
     for total in (12_000, 14_000, 14_300):
         synthetic.grow(store, total, np.arange(40))
     snapshot = litfass.Collection(store).store.snapshot()
-    assert [part.stop for part in snapshot.index_parts(snapshot.matrices["efficientnet-b0"])] == [
+    assert [part.stop for part in snapshot.matrices["efficientnet-b0"].parts] == [
         12_000,
         14_000,
     ]

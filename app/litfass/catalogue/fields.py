@@ -12,7 +12,9 @@ LETTERING = "machine_read_text"
 ALWAYS_PUBLIC = ("title", "creator", "date", "identifier", "rights", "attribution", "link", LETTERING)
 
 _TYPED_SEPARATOR = re.compile(r"\s*[;|\x1e]\s*")
-_WITHHOLDING = re.compile(r"withh[eo]ld|gesperrt|sperr(?!holz)|restricted|embargo|schutzfrist|closed ?until")
+_WITHHOLDING = re.compile(
+    r"(?<!un)(?<!ent)(?<!not )(?<!nicht )(withh[eo]ld|gesperrt|(?<!ge)sperr(?!holz)|restricted|embargo|schutzfrist|closed ?until)"
+)
 _ENDING = re.compile(r"embargo|frist|(bis|until|till|ende?)\b")
 
 

@@ -153,8 +153,7 @@ def _preferences(
     wanted = FileName.of(name)
 
     def is_spelled_so(candidate: Candidate) -> bool:
-        file = FileName.of(candidate.path)
-        return file.stem == wanted.stem and f"/{file.folder}".endswith(f"/{wanted.folder}".rstrip("/"))
+        return wanted._replace(extension="").spells(FileName.of(candidate.path))
 
     file_places = {places[candidate.path] for candidate in candidates if candidate.fit == Fit.FILE}
     held_places = {places[candidate.path] for candidate in candidates if candidate.picture in held}

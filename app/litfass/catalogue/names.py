@@ -51,6 +51,7 @@ _ROLE = (
     r"(?:masters?|orig|original[se]?|media|derivat(?:e|ives?)?|access|web|thumbs?|thumbnails?|previews?|"
     r"tiff?s?|jpe?gs?|jp2|png|max|min|default|images|(?:hi|high|lo|low)[-_]?res|\d+ ?(?:dpi|px))"
 )
+_MASTER_WORD = re.compile(r"(?<![^\W_])(?:masters?|orig|original[se]?)(?![^\W_])")
 _ROLE_FOLDER = re.compile(_ROLE)
 _ROLE_AFFIXES = re.compile(rf"^(?:master|orig)[_-](?=.)|(?<=.)(?:[_.-]{_ROLE})+$")
 _SIDE = re.compile(r"(.+?)(?:[_. -]+|(?<=\d))([rv]|recto|verso|front|back|[vr]s|(?:vorder|rück|rueck)seite)")
@@ -117,6 +118,18 @@ class FileName(NamedTuple):
     def place(self) -> str:
         """The same for a master and its derivatives."""
         return _tails(self.folder)[0] + words(self.plain_stem)
+
+    def spells(self, file: "FileName") -> bool:
+        """Whether this name, as far as it goes, is the file's to the letter."""
+        is_in_folder = f"/{file.folder}".endswith(f"/{self.folder}".rstrip("/"))
+        return is_in_folder and self.stem == file.stem and self.extension in ("", file.extension)
+
+
+def is_master_of(master: FileName, derivative: FileName) -> bool:
+    """Whether the names say so: by an archival format, or by a word such as "master" that only one has."""
+    formats = [name.extension in MASTER_EXTENSIONS for name in (master, derivative)]
+    marks = [len(_MASTER_WORD.findall(f"{name.folder}/{name.stem}")) for name in (master, derivative)]
+    return master.place == derivative.place and (formats[0] > formats[1] or marks[0] > marks[1])
 
 
 def words(text: str) -> str:

@@ -11,7 +11,7 @@ from litfass.indexing.options import IndexOptions
 from litfass.indexing.plan import Plan
 from litfass.indexing.report import IndexReport, RowProblem, Standing
 from litfass.store import Snapshot, queries
-from litfass.store.change import Change
+from litfass.store.change import UNJOINED, Change
 from litfass.store.writer import StoreWriter
 
 # More than this share (and more than a handful), or than this many, needs the keeper's consent.
@@ -40,6 +40,8 @@ def apply_plan(
     for matrix in plan.matrices.dropped:
         change.drop_matrix(matrix)
     _move_files(change, plan, report)
+    if UNJOINED in before.state.progress:
+        change.join_migrated()
     for number in plan.forgotten_origins:
         change.forget_origin(number)
     origins = [

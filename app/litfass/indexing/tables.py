@@ -104,14 +104,18 @@ def table_import(read: ReadTable, writer: StoreWriter, policy: Policy, accepted:
         unread=False,
     )
     can_restrict = any(map(policy.decides_access, origin.headers))
-    consequence = ", so its pictures are withheld" if can_restrict and table.encoding else ""
+    consequence = " Its pictures are withheld." if can_restrict and table.encoding else ""
     return Import(
         origin,
         entries,
         is_whole=not (rows and rows[-1].flaw and table.encoding),
         is_news=not (read.origin.unread and read.stamp == read.origin.stamp),
         problems=table.problems
-        + [(row.line, row.flaw.rstrip(".") + consequence) for row in rows if row.flaw],
+        + [
+            (row.line, (row.flaw if row.flaw.endswith("?") else f"{row.flaw}.") + consequence)
+            for row in rows
+            if row.flaw
+        ],
         report=_report(read, policy),
     )
 

@@ -38,7 +38,7 @@ class TextValue(ABC):
     def __get_pydantic_core_schema__(cls, _source: type, _handler: GetCoreSchemaHandler) -> CoreSchema:
         """Let a model's field accept the value or its text. Its JSON and its schema show the text."""
 
-        def validate(value: object, as_text: Callable[[object], str]) -> Self:
+        def validate(value: object, as_text: Callable[[object], str]) -> "TextValue":
             return value if isinstance(value, cls) else cls.parse(as_text(value))
 
         return core_schema.no_info_wrap_validator_function(

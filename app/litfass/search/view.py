@@ -23,6 +23,7 @@ from litfass.search.pipeline import answer_query
 from litfass.search.query import Query, check_picture_count
 from litfass.search.spaces import descriptors_of, text_descriptor
 from litfass.store import PreviewSize, Snapshot
+from litfass.store.runs import Run, last_run
 
 
 class View(Holdings):
@@ -96,6 +97,13 @@ class View(Holdings):
         records = descriptors_of(self.snapshot)
         record = records.get(descriptor) or next(iter(records.values()), None)
         return record.recipe.distance if record else "cosine"
+
+    def check_files(self) -> None:
+        """Raise `StoreError` if a file that searching needs is missing or cut short."""
+        self.snapshot.check_files()
+
+    def last_run(self) -> Run | None:
+        return last_run(self.snapshot.path)
 
     def map_positions(self, item_ids: Iterable[str]) -> dict[str, list[float]]:
         """[x, y] for those of these items that are on the map. Raises `NotFoundError` without a map."""

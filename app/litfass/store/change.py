@@ -22,6 +22,7 @@ from litfass.store.names import ComingFiles, keys_of, records_seeking
 from litfass.store.records import Entry
 from litfass.store.state import Configuration, IndexPart, MatrixRecord, SourceRecord, State
 
+UNJOINED = "derivatives"  # In the progress table, until `join_migrated` has run.
 _CHUNK = 5000  # Records or pictures that are in memory at once.
 
 
@@ -49,8 +50,7 @@ class Change:
         if configuration != old:
             state.write_configuration(self.db, configuration)
         if configuration.policy.group != old.policy.group:
-            self.items.group = configuration.policy.group
-            self.items.name_all()
+            self.items.regroup(configuration.policy.group)
         if configuration.policy != old.policy:
             self.derive_all()
 
@@ -71,7 +71,12 @@ class Change:
         for first, file in files.items():
             self.items.relocate(first, file)
         for first in files if moved else ():
-            self.items.join_namesakes(first)
+            self.items.versions.join(first)
+
+    def join_migrated(self) -> None:
+        """A migration keeps every file a picture. The first run after it finds the derivatives."""
+        self.items.versions.join_all()
+        self.put_progress(UNJOINED, None)
 
     def add_files(self, files: Sequence[NewFile], *, unchecked: bool = False) -> None:
         """Their previews and matrix rows must have been written."""
@@ -184,8 +189,10 @@ class Change:
         if not (stale or items.pictures):
             return
         origins = records.read_origins(self.db)
-        items.choose_masters()
         self._relink(sorted(stale), origins)
+        if self._spoken and items.versions.part_contested(items.pictures):
+            self._relink(sorted(items.records), origins)
+        items.choose_masters()
         self._relink(self._replace_corrected(origins), origins)
         pending = sorted(items.pictures)
         for start in range(0, len(pending), _CHUNK):

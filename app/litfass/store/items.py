@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
-from litfass.catalogue.names import FileName, Fit, printable, sheet_of
+from litfass.catalogue.names import printable, sheet_of
 from litfass.store.database import Database, listed
 from litfass.store.files import FileState, NewFile
 from litfass.store.identity import Identity, choose_identity, first_twin, fresh_id
 from litfass.store.linking import copy_links
 from litfass.store.names import add_names, keys_of, remove_names
+from litfass.store.versions import Version, Versions
 
 
 class Items:
@@ -16,15 +17,25 @@ class Items:
     def __init__(
         self, db: Database, group: str, generation: int, look_alike: Callable[[int, int], bool]
     ) -> None:
-        self.group = group
+        self.versions = Versions(db, group, look_alike)
         self.keys: set[str] = set()  # That find other files now.
-        self.records: set[int] = set()
-        self.pictures: set[int] = set()
+        self.records = self.versions.records
+        self.pictures = self.versions.pictures
         self.retired: list[int] = []
         self.outdated: set[int] = set()  # Files whose new content the run has yet to add.
         self._db = db
         self._generation = generation
-        self._look_alike = look_alike
+
+    @property
+    def group(self) -> str:
+        return self.versions.group
+
+    def regroup(self, group: str) -> None:
+        """Follow another --group."""
+        self.versions.group = group
+        self.name_all()
+        self.versions.part_all()
+        self.versions.join_all()
 
     def add(self, file: NewFile, serial: int, row: int, *, unchecked: bool) -> None:
         """Add a file's pages, with serials and rows from these on."""
@@ -35,7 +46,7 @@ class Items:
             page = offset + 1 if len(file.pages) > 1 else 0
             replaces = earlier[offset] if offset < len(earlier) else None
             identity = choose_identity(self._db, file.state, page, serial + offset, replaces)
-            identity = self._unless_diverged(identity, file.state, serial + offset)
+            identity = self._unless_diverged(identity, file.state, page, serial + offset)
             self._db.execute(
                 "INSERT INTO items (serial, row, id, picture, twin, page, width, height, unchecked, generation, "
                 "source, path, size, version, digest, pages) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -57,7 +68,7 @@ class Items:
                 ),
             )
             self._name(serial + offset)
-            self.join_namesakes(serial + offset)
+            self.versions.join(serial + offset)
 
     def relocate(self, first: int, file: FileState) -> None:
         """Record that a file was renamed, touched or had its pages counted."""
@@ -103,30 +114,6 @@ class Items:
             if sheet != old:
                 self._db.execute("UPDATE items SET sheet = ? WHERE serial = ?", (sheet, serial))
 
-    def namesakes(self, serial: int) -> list[tuple[int, int, bool]]:
-        """The other pictures' files of this item's name: serial, picture, and whether it is the same file."""
-        path, page, picture, digest = self._db.execute(
-            "SELECT path, page, picture, digest FROM items WHERE serial = ?", (serial,)
-        ).fetchone()
-        return self._db.execute(
-            "SELECT serial, picture, digest = ? FROM names JOIN items USING (serial) "
-            "WHERE key = ? AND fit = ? AND picture != ? AND max(page, 1) = ?",
-            (digest, f"/{FileName.of(printable(path)).place}", int(Fit.FILE), picture, max(page, 1)),
-        ).fetchall()
-
-    def join_namesakes(self, serial: int, may_join: Callable[[int, int], bool] = lambda *_: True) -> None:
-        """A master and its derivatives, which share a name and look alike, become one picture: the oldest."""
-        for other, picture, is_identical in self.namesakes(serial):
-            if may_join(serial, other) and (is_identical or self._look_alike(serial, other)):
-                (own,) = self._db.execute("SELECT picture FROM items WHERE serial = ?", (serial,)).fetchone()
-                older, newer = sorted((own, picture))
-                self._db.execute("UPDATE items SET picture = ? WHERE picture = ?", (older, newer))
-                self.records |= copy_links(self._db, newer, older)
-                self._db.execute("DELETE FROM links WHERE picture = ?", (newer,))
-                self._db.execute("UPDATE restrictions SET picture = ? WHERE picture = ?", (older, newer))
-                self.pictures |= {older, newer}
-                break
-
     def choose_masters(self) -> None:
         """Of a picture's files, the largest stands for it, and the others are derivatives."""
         self._db.execute(
@@ -137,19 +124,18 @@ class Items:
             (*listed(self.pictures), self._generation),
         )
 
-    def _unless_diverged(self, identity: Identity, file: FileState, serial: int) -> Identity:
-        """A file that no longer looks like its picture's other files is a picture of its own."""
-        found = self._db.execute(
-            "SELECT serial, serial - max(page, 1) + 1, digest FROM items WHERE picture = ? AND NOT retired",
-            (identity.picture,),
-        )
-        others = [(other, digest) for other, first, digest in found if first not in self.outdated]
-        if not others or any(
-            digest == file.digest or self._look_alike(serial, other) for other, digest in others
-        ):
+    def _unless_diverged(self, identity: Identity, file: FileState, page: int, serial: int) -> Identity:
+        """A new content that doesn't fit its picture's other files is a picture of its own."""
+        own = Version(serial, identity.picture, file.source, file.path, page, file.digest)
+        others = [
+            other
+            for other in self.versions.of_picture(identity.picture)
+            if other.serial - max(0, other.page - 1) not in self.outdated
+        ]
+        if not others or any(self.versions.are_one_picture(own, other) for other in others):
             return identity
-        self.records |= copy_links(self._db, identity.picture, serial)
-        return Identity(fresh_id(self._db, file, 0), serial)
+        self.records.update(copy_links(self._db, identity.picture, serial))
+        return Identity(fresh_id(self._db, file, page), serial)
 
     def _pages_of(self, first: int) -> list[int]:
         (pages,) = self._db.execute("SELECT pages FROM items WHERE serial = ?", (first,)).fetchone()

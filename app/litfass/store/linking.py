@@ -10,7 +10,7 @@ from litfass.catalogue.policy import Policy
 from litfass.catalogue.records import Kind, Link, Origin, State
 from litfass.store.database import Database, listed
 from litfass.store.names import ComingFiles, StoredNames
-from litfass.store.records import decode, read_records
+from litfass.store.records import read_records
 
 _FITS = list(Fit)
 
@@ -44,12 +44,13 @@ def relink(
         dropped += [(number, link.picture) for link in old if link in differing]
         added += [(number, *link) for link in links if not old or link in differing]
         sought += [(key, number) for key in keys]
-        verdicts.append((restricts, problem, number))
+        verdicts.append((restricts, not record.statement.unknown, problem, number))
     db.executemany("DELETE FROM links WHERE record = ? AND picture = ?", dropped)
     insert_links(db, added)
     db.executemany("INSERT OR IGNORE INTO sought (key, record) VALUES (?, ?)", sought)
     db.executemany(
-        "UPDATE records SET restricts = ?1, problem = ?2 WHERE record = ?3 AND (restricts != ?1 OR problem != ?2)",
+        "UPDATE records SET restricts = ?1, sound = ?2, problem = ?3 "
+        "WHERE record = ?4 AND (restricts, sound, problem) != (?1, ?2, ?3)",
         verdicts,
     )
     return affected
@@ -88,23 +89,19 @@ def replace_corrected(db: Database, stale_origin: int, origin: int) -> list[int]
     Such a record stops covering the other pictures that its name could mean.
     """
     found = db.execute(
-        "SELECT stale.record, link.fit, later.restricts, later.statement, link.picture "
+        "SELECT stale.record, link.fit, later.restricts, link.picture "
         "FROM records AS stale JOIN links AS link USING (record) "
         "LEFT JOIN links AS own ON own.picture = link.picture AND own.fit > :followed "
         "LEFT JOIN records AS later ON later.record = own.record AND later.origin = :origin "
-        "AND later.state = 0 AND later.revision > stale.revision "
+        "AND later.state = 0 AND later.sound AND later.revision > stale.revision "
         "WHERE stale.origin = :stale AND stale.state = :absent AND stale.restricts ORDER BY stale.record",
         {"origin": origin, "stale": stale_origin, "followed": int(Fit.FOLLOWED), "absent": int(State.ABSENT)},
     ).fetchall()
     replaced = []
     for number, group in groupby(found, lambda values: values[0]):
         links = list(group)
-        described = {picture for _, fit, _, _, picture in links if fit >= Fit.FOLLOWED}
-        answers = {
-            picture: restricts
-            for _, _, restricts, statement, picture in links
-            if statement and not decode(statement).unknown
-        }
+        described = {picture for _, fit, _, picture in links if fit >= Fit.FOLLOWED}
+        answers = {picture: restricts for _, _, restricts, picture in links if restricts is not None}
         # An ambiguous row has been corrected if its restriction now stands on one of its pictures.
         if described <= answers.keys() and (described or any(answers.values())):
             replaced.append(number)

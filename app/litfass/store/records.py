@@ -164,9 +164,7 @@ def how_matched(db: Database, origin: int) -> Matched:
     problems = db.execute(
         "SELECT line, problem FROM records WHERE origin = ? AND state = 0 AND problem != ''", (origin,)
     ).fetchall()
-    certain = (
-        f"FROM records JOIN links USING (record) WHERE origin = ? AND state = 0 AND fit > {Fit.FOLLOWED:d}"
-    )
+    certain = f"FROM records JOIN links USING (record) WHERE origin = ? AND state = 0 AND sound AND fit > {Fit.FOLLOWED:d}"
     described, claims = db.execute(
         f"SELECT count(DISTINCT picture), count(*) {certain}", (origin,)
     ).fetchone()

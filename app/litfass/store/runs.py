@@ -7,15 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Literal, TypeAlias
 
 _FILE = "last-run"
+
+# Incomplete: it held something back, to be safe.
+RunResult: TypeAlias = Literal["running", "interrupted", "failed", "incomplete", "ok"]
 
 
 @dataclass
 class Run:
     started: float  # In seconds since 1970.
-    result: Literal["running", "interrupted", "failed", "incomplete", "ok"] = "running"
+    result: RunResult = "running"
     message: str = ""
     finished: float | None = None
     # A table that a failed run was to import. Until it is, nobody knows which new files it restricts.

@@ -40,7 +40,7 @@ CREATE TABLE origins (origin INTEGER PRIMARY KEY AUTOINCREMENT, description TEXT
 CREATE TABLE records (
     record INTEGER PRIMARY KEY, origin INTEGER NOT NULL, name TEXT NOT NULL, line INTEGER NOT NULL,
     revision INTEGER NOT NULL, state INTEGER NOT NULL, restricts INTEGER NOT NULL DEFAULT 0,
-    problem TEXT NOT NULL DEFAULT '', statement BLOB NOT NULL
+    sound INTEGER NOT NULL DEFAULT 1, problem TEXT NOT NULL DEFAULT '', statement BLOB NOT NULL
 );
 CREATE INDEX records_by_origin ON records (origin);
 CREATE INDEX restricting_records ON records (record) WHERE restricts;

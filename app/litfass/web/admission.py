@@ -37,8 +37,6 @@ class Lane:
         finally:
             self._release()
 
-    turn = slot
-
     def _acquire(self) -> None:
         called = threading.Event()
         with self._lock:

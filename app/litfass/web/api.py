@@ -8,6 +8,7 @@ from flask import Blueprint, current_app
 from litfass.errors import StoreError
 from litfass.search import Answer
 from litfass.search.item import Item
+from litfass.store.runs import RunResult
 from litfass.web import openapi
 from litfass.web.context import site, view
 from litfass.web.examples import read_examples
@@ -20,10 +21,11 @@ blueprint = Blueprint("api", __name__)
 
 @dataclass(frozen=True)
 class Health:
-    """`items` counts the items that can be found."""
+    """`items` counts the objects that can be found. `degraded`: they can, but the last indexing run went wrong."""
 
-    status: Literal["ok"]
+    status: Literal["ok", "degraded"]
     items: int
+    last_run: RunResult | None
 
 
 @blueprint.get("/api/search")
@@ -62,7 +64,11 @@ def health() -> dict[str, Any]:
         site().warm_up()  # The store may have been repaired since.
     if site().warm_up_failed:
         raise StoreError("the health check fails until searching by picture works")
-    return asdict(Health("ok", view().count))
+    view().check_files()
+    run = view().last_run()
+    return asdict(
+        Health("degraded" if run and run.went_wrong else "ok", view().count, run.result if run else None)
+    )
 
 
 @blueprint.get("/api/openapi.json")

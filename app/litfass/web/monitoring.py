@@ -3,6 +3,7 @@
 import logging
 import os
 import time
+from collections.abc import Iterator
 
 from flask import Flask, Response, g, request
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, generate_latest
@@ -17,11 +18,15 @@ _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 _QUIET_ENDPOINTS = ("static", "media.picture", "api.health", "metrics")
 
 
-class _Items:
-    """Collects the number of items whenever the metrics are asked for."""
+class _Store:
+    """Collects the store's own figures whenever the metrics are asked for."""
 
-    def collect(self) -> list[GaugeMetricFamily]:
-        return [GaugeMetricFamily("litfass_items", "Items that can be found.", view().count)]
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        yield GaugeMetricFamily("litfass_items", "Objects that can be found.", view().count)
+        if run := view().last_run():
+            failed = "1 if the last indexing run failed, was killed or held something back."
+            yield GaugeMetricFamily("litfass_last_run_failed", failed, run.went_wrong)
+            yield GaugeMetricFamily("litfass_last_run_start_time_seconds", "When it started.", run.started)
 
 
 def register(app: Flask) -> None:
@@ -48,7 +53,7 @@ def register(app: Flask) -> None:
     @app.get("/metrics")
     def metrics() -> Response:
         registry = CollectorRegistry()
-        registry.register(_Items())
+        registry.register(_Store())
         if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
             MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
         else:

@@ -66,7 +66,9 @@ def _results_page(state: SearchState) -> bytes:
     asked = query.replace(identify=identify and not deferred, facets=True, sort=page_order(query))
     answer = view().answer(asked, state.examples)
     state = _with_detections(replace(state, query=query), answer)
-    page = build_search_page(view(), state, answer, can_average=can_average, deferred=deferred)
+    page = build_search_page(
+        view(), state, answer, can_average=can_average, checked=asked.identify, deferred=deferred
+    )
     return render("search.html", page)
 
 

@@ -4,8 +4,6 @@ import json
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +18,11 @@ from litfass.catalogue.policy import Policy, Rule
 from litfass.catalogue.records import Kind, Origin, State, Statement
 from litfass.recipe import Recipe
 from litfass.store import state, subjects
-from litfass.store.change import Change
+from litfass.store.change import UNJOINED, Change
 from litfass.store.database import Database
 from litfass.store.decisions import add_decisions, create_decisions
 from litfass.store.files import UNCOUNTED
-from litfass.store.likeness import look_alike
 from litfass.store.names import ComingFiles
-from litfass.store.previews import Previews
 from litfass.store.records import Entry
 from litfass.store.schema import create_tables
 from litfass.store.state import Configuration, IndexPart, MatrixRecord
@@ -53,14 +49,13 @@ def migrate_format_1(store: Path, db: Database) -> None:
     state.write_configuration(db, configuration)
     state.write_commit(db, old.get("generation", 0) + 1)
 
-    with closing(Previews(store)) as previews:
-        change = Change(db, state.read_state(db), ComingFiles(), partial(look_alike, previews))
-        change.items.name_all()
-        _copy_descriptions(db, change, old, configuration.policy)
-        _join_derivatives(db, change)
-        change.derive_all()
-        decisions = [_withholding(db, item_id) for item_id in withheld_ids]
-        _, access = change.outcome(decisions)
+    change = Change(db, state.read_state(db), ComingFiles(), look_alike=lambda *_: False)
+    change.items.name_all()
+    _copy_descriptions(db, change, old, configuration.policy)
+    change.put_progress(UNJOINED, 0)
+    change.derive_all()
+    decisions = [_withholding(db, item_id) for item_id in withheld_ids]
+    _, access = change.outcome(decisions)
     # Whatever else the earlier rules hid stays hidden, even where today's would read a cell otherwise.
     freed = [
         one
@@ -244,26 +239,3 @@ def _copy_tables(db: Database, change: Change, old: dict[str, Any], deciding: se
             0, Kind.TABLE, location, known["mapping"], known["encoding"], known["stamp"], headers, unread=True
         )
         change.import_records(origin, entries, is_whole=False, is_news=False)
-
-
-def _join_derivatives(db: Database, change: Change) -> None:
-    """Files that were described differently stay apart, so that every field is kept."""
-
-    def described_alike(first: int, second: int) -> bool:
-        query = (
-            "SELECT own FROM items JOIN descriptions USING (id) WHERE serial IN (?, ?) AND own IS NOT NULL"
-        )
-        descriptions = [json.loads(own) for (own,) in db.execute(query, (first, second))]
-        rows = [
-            {key: value for key, value in one.items() if key not in (_DOUBTS, LETTERING)}
-            for one in descriptions
-        ]
-        return len(rows) < 2 or not all(rows) or rows[0] == rows[1]
-
-    shared = db.execute(
-        f"SELECT group_concat(serial) FROM names WHERE fit = {Fit.FILE:d} AND key >= '/' AND key < '0' "
-        "GROUP BY key HAVING count(*) > 1"
-    )
-    for (serials,) in shared.fetchall():
-        for serial in sorted(map(int, serials.split(",")))[1:]:
-            change.items.join_namesakes(serial, described_alike)

@@ -32,6 +32,7 @@ class Swatch:
 class ItemPage:
     item: Item
     figure: Figure
+    pictures: list[Tile]  # All of its object's, if that has several.
     fields: list[MetadataField]
     lettering: list[str]  # Its lines.
     swatches: list[Swatch]
@@ -49,6 +50,7 @@ def build_item_page(view: View, item: Item, query: Query, answer: Answer) -> Ite
     return ItemPage(
         item=item,
         figure=figure_of(item),
+        pictures=item_tiles(view.pictures_of(item.id)) if item.object.pictures > 1 else [],
         fields=[
             _field(name, value) for name, value in item.metadata.items() if name not in ("title", LETTERING)
         ],

@@ -29,6 +29,7 @@ class Verdict:
     matches: list[Comparison]
     shared_parts: list[Comparison]
     is_filtered: bool
+    is_conclusive: bool
 
 
 def build_verdict(view: View, query: Query, subjects: Mapping[str, Subject], answer: Answer) -> Verdict:
@@ -52,6 +53,7 @@ def build_verdict(view: View, query: Query, subjects: Mapping[str, Subject], ans
         matches=[compare(match) for match in answer.matches],
         shared_parts=[compare(match) for match in answer.shared_parts],
         is_filtered=query.is_filtered,
+        is_conclusive=answer.identified,
     )
 
 

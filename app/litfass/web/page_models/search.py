@@ -61,6 +61,7 @@ class SearchPage:
     verdict: Verdict | None
     awaits_verdict: bool  # A script is to ask for it.
     is_ranked: bool  # By distance.
+    is_unfolded: bool  # It lists one object's pictures.
     total: int
     tiles: list[Tile]
     has_more: bool
@@ -69,13 +70,14 @@ class SearchPage:
 
 
 def build_search_page(
-    view: View, state: SearchState, answer: Answer, *, can_average: bool, deferred: bool
+    view: View, state: SearchState, answer: Answer, *, can_average: bool, checked: bool, deferred: bool
 ) -> SearchPage:
     """Build the results page.
 
     Args:
         can_average: Whether the descriptor's vectors can be centred and averaged.
-        deferred: Whether the check for copies was left to a later request.
+        checked: Whether the answer was asked to check for copies.
+        deferred: Whether that check was left to a later request.
     """
     query = state.query
     capabilities = view.capabilities
@@ -94,9 +96,10 @@ def build_search_page(
         filters=build_filter_panel(
             view, query, answer, has_subjects=bool(subjects), is_ranked=is_ranked, can_average=can_average
         ),
-        verdict=build_verdict(view, query, subjects, answer) if answer.identified else None,
+        verdict=build_verdict(view, query, subjects, answer) if checked and capabilities.identify else None,
         awaits_verdict=deferred and capabilities.identify,
         is_ranked=is_ranked,
+        is_unfolded=bool(query.object),
         total=answer.total,
         tiles=result_tiles(answer.results, with_reasons=bool(query.ask or query.q or query.text)),
         has_more=answer.more,

@@ -17,6 +17,8 @@ class Tile:
     width: int
     height: int
     caption: str
+    pictures: int = 1  # In its object.
+    page: int | None = None
     reason: Reason | None = None
     copies: int = 0
     distance: float | None = None
@@ -25,7 +27,15 @@ class Tile:
 def item_tiles(items: Iterable[Item]) -> list[Tile]:
     """Build a plain tile for each item."""
     return [
-        Tile(item.id, item.title, item.width, item.height, ", ".join(field_values(item, "creator", "date")))
+        Tile(
+            id=item.id,
+            title=item.title,
+            width=item.width,
+            height=item.height,
+            caption=", ".join(field_values(item, "creator", "date")),
+            pictures=item.object.pictures,
+            page=item.page,
+        )
         for item in items
     ]
 

@@ -1,21 +1,14 @@
-import csv
-import io
 import shutil
-from itertools import pairwise
 
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import litfass
 from benchmarks import scenes
-from helpers import cli, cli_json, encode
+from helpers import WITH_KEYPOINTS, cli_json, encode
 from litfass.demo import draw_poster
-from litfass.images import encode_jpeg, grey, read_picture
-from litfass.indexing.derived import ranges_to_build
-from litfass.store.catalogue import IndexPart
+from litfass.images import encode_jpeg, grey
 
 
 def design(number):
@@ -31,7 +24,7 @@ def indexed(pictures, source, store):
     source.mkdir(exist_ok=True)
     for number, pixels in pictures.items():
         (source / f"{number + 1:03}.jpg").write_bytes(encode_jpeg(pixels))
-    litfass.index(source, store=store)
+    litfass.index(source, store=store, **WITH_KEYPOINTS)
     return litfass.Collection(store)
 
 
@@ -105,43 +98,6 @@ def test_the_index_grows_from_one_item_without_reading_originals_again(tmp_path,
         shutil.rmtree(tmp_path / f"batch{batch[0]}")
         assert (found(collection, design(0)), found(collection, design(batch[-1]))) == ([0], [batch[-1]])
     assert len(list(store.glob("indexes/*"))) == 2
-
-
-@given(st.lists(st.integers(1, 300), max_size=60))
-def test_index_parts_always_tile_the_rows_and_stay_few(additions):
-    parts, rows = [], 0
-    for added in additions:
-        rows += added
-        for start, stop in list(ranges_to_build(parts, rows, 1024)):
-            parts = [*(part for part in parts if part.stop <= start), IndexPart("", start, stop)]
-        assert (parts[0].start, parts[-1].stop) == (0, rows)
-        assert all(first.stop == second.start for first, second in pairwise(parts))
-        assert len(parts) <= rows // 1024 + 6
-
-
-def test_duplicates_are_grouped_exported_and_kept_up_to_date(source, store, posters):
-    shutil.copy(posters[10], source / "=first.jpg")
-    (source / "second.png").write_bytes(
-        encode(grey(read_picture(posters[11]).pixels)[20:-20:2, 20:-20:2], "PNG")
-    )
-    litfass.index(source, store=store)
-    rows = list(
-        csv.DictReader(io.StringIO(cli("duplicates", "--store", store, "--csv", "-").stdout.lstrip("\ufeff")))
-    )
-    assert [(row["group"], row["path"]) for row in rows] == [("1", "'=first.jpg"), ("1", "second.png")]
-
-    (source / "second.png").unlink()
-    for name in ("blank1.png", "blank2.png"):
-        (source / name).write_bytes(encode(np.zeros((9, 9), np.uint8), "PNG"))
-    shutil.copy(posters[0], source / "again.jpg")
-    litfass.index(store=store)
-    groups = [[item.path for item in group] for group in litfass.Collection(store).duplicates()]
-    assert groups == [["0.jpg", "again.jpg"], ["blank1.png", "blank2.png"]]
-
-
-def test_folding_shows_a_group_once(collection, posters):
-    folded = collection.search(posters[11], fold=True, top=100).results
-    assert (len(folded), folded[0].path[-7:], folded[0].copies) == (37, "012.jpg", 1)
 
 
 def test_real_hand_held_photos_are_identified(reference, store):

@@ -1,7 +1,7 @@
 import pytest
 
 import litfass
-from helpers import cli, counts, ids_by_path
+from helpers import WITH_KEYPOINTS, cli, counts, ids_by_path
 from iiif_server import FULL, IiifServer
 from litfass.indexing import run
 from litfass.sources.iiif import fetching
@@ -16,7 +16,7 @@ def server(monkeypatch):
 
 
 def harvest(server, store, **options):
-    return litfass.index(f"{server.base}/top", store=store, **{"rate": 1000, **options})
+    return litfass.index(f"{server.base}/top", store=store, **{"rate": 1000, **WITH_KEYPOINTS, **options})
 
 
 def test_nested_and_paged_collections_of_both_versions_are_harvested(server, store, posters):

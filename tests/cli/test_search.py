@@ -1,0 +1,30 @@
+import csv
+import io
+import shutil
+
+import litfass
+from helpers import cli
+from litfass.cli.searching import search
+from litfass.demo import draw_poster
+
+
+def test_the_command_line_has_every_field_of_the_query():
+    assert set(litfass.Query.model_fields) - {option.name for option in search.params} == {
+        "objects"
+    }  # That is --segmenter.
+
+
+def test_a_folder_of_donations_is_checked_in_one_go(demo_store, posters, tmp_path):
+    shutil.copy(posters[0], tmp_path / "held.jpg")
+    draw_poster(700).image.save(tmp_path / "new.jpg")
+    (tmp_path / "torn.jpg").write_text("no picture")
+    rows = list(
+        csv.DictReader(
+            io.StringIO(cli("search", tmp_path, "--top", 1, "--store", demo_store).stdout.lstrip("\ufeff"))
+        )
+    )
+    assert [(row["query"], row["held"], row["relation"]) for row in rows] == [
+        ("held.jpg", "yes", "copy"),
+        ("new.jpg", "no", "similar"),
+        ("torn.jpg", "unknown", ""),
+    ]
