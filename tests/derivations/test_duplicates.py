@@ -32,3 +32,16 @@ def test_duplicates_are_grouped_exported_and_kept_up_to_date(source, store, post
 def test_folding_shows_a_group_once(collection, posters):
     folded = collection.search(posters[11], fold=True, top=100).results
     assert (len(folded), folded[0].path[-7:], folded[0].copies) == (37, "012.jpg", 1)
+
+
+def test_identical_files_stay_a_group_when_any_one_of_them_goes(library):
+    for name in "abcd":
+        library.scan(f"{name}.png", art=1)
+    library.index(identify=True)
+    litfass.find_duplicates(library.store)
+    library.delete("a.png")
+    library.delete("c.png")
+    library.nightly()
+    assert [[item.path for item in group] for group in library.collection().duplicates()] == [
+        ["b.png", "d.png"]
+    ]

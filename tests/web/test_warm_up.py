@@ -47,7 +47,7 @@ def broken_app(small_store, monkeypatch):
     def fail(*_, **__):
         raise RuntimeError("the model is garbled")
 
-    monkeypatch.setattr("litfass.search.spaces.load_describer", fail)
+    monkeypatch.setattr("litfass.search.models.load_describer", fail)
     app = create_app(store=small_store)
     site_of(app).warm_up()
     return app

@@ -99,9 +99,11 @@ def _merged(describing: Sequence[Claim]) -> Fields:
 
 
 def _can_clear(claim: Claim) -> bool:
-    """Only a row that names the picture today can publish it."""
-    is_current = claim.fit > Fit.FOLLOWED and claim.record.state == State.PRESENT
-    return is_current or claim.record.origin.kind == Kind.MERGED
+    """Only a row that names the picture today, and that lacks no column that could restrict, can publish it."""
+    record = claim.record
+    is_current = claim.fit > Fit.FOLLOWED and record.state == State.PRESENT
+    is_complete = all(key in record.statement.fields for key in record.origin.missing)
+    return (is_current and is_complete) or record.origin.kind == Kind.MERGED
 
 
 def _with_borrowed(describing: list[Claim], all_describing: Sequence[list[Claim]]) -> list[Claim]:

@@ -130,9 +130,12 @@ def _choose(
 ) -> tuple[list[Candidate], list[Candidate]]:
     """The candidates that the name means; or, if that is ambiguous, none and the rivals."""
     candidates = [candidate for candidate in found if candidate.fit >= Fit.ABOVE]
+    if len(candidates) > 1 and FileName.of(name).extension:
+        candidates = [candidate for candidate in candidates if candidate.fit == Fit.FILE] or candidates
     if len(candidates) <= 1:
         return candidates, []
-    places = {candidate.path: _place(candidate.path, key, group) for candidate in candidates}
+    fits = {candidate.fit for candidate in candidates}
+    places = {candidate.path: _place(candidate.path, key, fits, group) for candidate in candidates}
     for settles, is_preferred in _preferences(name, key, candidates, places, held):
         if settles and _is_one_object(candidates, places):
             break
@@ -140,9 +143,9 @@ def _choose(
     return (candidates, []) if _is_one_object(candidates, places) else ([], candidates)
 
 
-def _place(path: str, key: str, group: str) -> str:
+def _place(path: str, key: str, fits: set[Fit], group: str) -> str:
     """`P-7/P-7_001.jpg` is found both by its folder and by its name, and the folder is the object."""
-    places = [meaning.place for meaning in meanings(path, group) if meaning.key == key and meaning.place]
+    places = [meaning.place for meaning in meanings(path, group) if meaning.key == key and meaning.fit in fits]
     return min(places, key=len, default="")
 
 
@@ -157,9 +160,7 @@ def _preferences(
 
     file_places = {places[candidate.path] for candidate in candidates if candidate.fit == Fit.FILE}
     held_places = {places[candidate.path] for candidate in candidates if candidate.picture in held}
-    if wanted.extension:
-        yield False, lambda candidate: candidate.fit == Fit.FILE
-    elif len(file_places) == 1 and not (key.isdigit() and len(key) <= _LONGEST_PAGE_NUMBER):
+    if len(file_places) == 1 and not (key.isdigit() and len(key) <= _LONGEST_PAGE_NUMBER):
         yield True, lambda candidate: places[candidate.path] in file_places
     yield False, lambda candidate: places[candidate.path] == key.lstrip("/")
     yield not (wanted.extension or wanted.folder), is_spelled_so

@@ -61,21 +61,15 @@ class Link(NamedTuple):
     shared: bool = False  # The record describes several pictures.
 
 
-def revised(old: Statement | None, new: Statement, origin: Origin) -> Statement:
+def revised(old: Statement, new: Statement, origin: Origin) -> Statement:
     """A record after its origin has spoken again. Only a column that it gives anew is overwritten.
 
     A harvest gives all of them, except those that have vanished from the whole source.
     """
-    fields = new.fields
-    if old and origin.kind == Kind.HARVEST:
-        fields = {key: old.fields[key] for key in origin.missing if key in old.fields} | fields
-    elif old and not old.fields.keys() <= fields.keys():
-        fields = old.fields | fields
-    if fields is new.fields and not origin.missing:
+    if old.fields.keys() <= new.fields.keys():
         return new
-    is_known = old and origin.kind == Kind.HARVEST and not old.unknown
-    never_given = [] if is_known else [key for key in origin.missing if key not in fields]
-    return new._replace(fields=fields, unknown=list(dict.fromkeys([*new.unknown, *never_given])))
+    kept = origin.missing if origin.kind == Kind.HARVEST else old.fields
+    return new._replace(fields={key: cell for key, cell in old.fields.items() if key in kept} | new.fields)
 
 
 def contradict(first: Statement, second: Statement) -> bool:

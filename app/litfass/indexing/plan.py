@@ -69,10 +69,9 @@ def make_plan(writer: StoreWriter, options: IndexOptions, awaited_table: str) ->
             imports.append(harvest_import(walk.records[number].location, listing, origins, policy, accepted))
     imports += _accepting(origins, imports, accepted)
 
-    latest = {origin.number: origin for origin in origins} | {
-        one.origin.number: one.origin for one in imports
-    }
-    in_use = [origin for origin in latest.values() if not _is_forgotten_harvest(origin, walk)]
+    read = {one.origin.number for one in imports}
+    latest = [*(origin for origin in origins if origin.number not in read), *(one.origin for one in imports)]
+    in_use = [origin for origin in latest if not _is_forgotten_harvest(origin, walk)]
     return Plan(
         configuration=replace(configuration, policy=policy),
         withholdings=decisions.withholdings_by_id(snapshot, rules.withheld_ids),

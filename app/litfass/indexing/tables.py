@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from litfass.catalogue.dates import year_range
-from litfass.catalogue.fields import comparable, displayed
+from litfass.catalogue.fields import comparable, displayed, is_withholding
 from litfass.catalogue.policy import Policy
 from litfass.catalogue.records import Kind, Origin, Statement
 from litfass.indexing.imports import Import
@@ -82,7 +82,13 @@ def _read(origin: Origin, names_picture: Callable[[str], bool], *, is_named: boo
 def table_import(read: ReadTable, writer: StoreWriter, policy: Policy, accepted: Collection[str]) -> Import:
     table = read.table
     expected = read.origin.headers if read.origin.number else _renamed_since(writer, table, policy)
-    missing = [key for key in _vanished(read, expected) if policy.decides_access(key) and key not in accepted]
+    vanished = [key for key in _vanished(read, expected) if policy.decides_access(key) and key not in accepted]
+    # A withholding column that --column has given another withholding key says all that it said before.
+    withholding = {column_key(header) for key, header in table.headers.items() if is_withholding(key)}
+    moved = [key for key in vanished if is_withholding(key) and column_key(expected[key]) in withholding]
+    missing = [key for key in vanished if key not in moved]
+    for row in table.rows if moved else ():
+        row.fields.update({key: "" for key in moved if key not in table.headers})
     rows = _without_successors(table, expected, missing, policy) if missing else table.rows
     is_cut = bool(rows) and _ends_in_a_cut_cell(read, rows[-1], writer, policy)
     if is_cut:

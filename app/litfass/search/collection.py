@@ -109,6 +109,10 @@ class Collection:
         """The groups of copies and variants that `find_duplicates` has found, largest first."""
         return self.read(lambda view: view.duplicates(offset, count))
 
+    def descriptors(self) -> dict[str, str]:
+        """Each searchable descriptor with what it compares: content, colour, texture or shape."""
+        return self.view().descriptors()
+
     def status(self) -> dict[str, Any]:
         """The document that `litfass status --json` prints. It is for the keeper, whatever the audience."""
         return self.read(read_status).to_json()

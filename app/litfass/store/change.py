@@ -105,7 +105,7 @@ class Change:
         if changed := records.import_entries(self.db, origin, entries, revision, is_whole=is_whole):
             self._changed_records.update(changed)
             self._spoken.add(origin.number)
-        if known and known.unread and is_news:
+        if known and (known.missing != origin.missing or (known.unread and is_news)):
             self.derive_all()
         return origin.number
 

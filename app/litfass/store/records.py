@@ -140,8 +140,6 @@ def import_entries(
     )
     db.executemany("UPDATE records SET line = ? WHERE record = ?", moved)
     changed = [number for *_, number in rewritten] + _mark_missed(db, missed)
-    if origin.missing:
-        new = [entry._replace(statement=revised(None, entry.statement, origin)) for entry in new]
     return [*changed, *insert_records(db, origin.number, new, revision, State.PRESENT)]
 
 
