@@ -66,7 +66,7 @@ def test_a_twelve_bit_jpeg_is_not_called_damaged():
 
 @pytest.mark.parametrize("kind", ["JPEG", "WEBP", "TIFF", "PNG"])
 def test_pillows_own_pixel_limit_does_not_apply(kind, monkeypatch):
-    content = encode(POSTER, kind)
+    content = encode(LARGE, kind)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
     assert difference(content) < 2.5
 

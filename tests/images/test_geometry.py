@@ -5,7 +5,7 @@ from PIL import Image
 from helpers import encode
 from litfass.images import read_picture, resize
 
-from .samples import POSTER, difference
+from .samples import LARGE, POSTER, difference
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
@@ -29,6 +29,14 @@ def test_orientation_is_honoured(kind, orientation, stored):
 
 
 SIDEWAYS = np.rot90(POSTER)
+
+
+def test_a_large_webp_is_turned_upright():
+    exif = Image.Exif()
+    exif[274] = 6
+    content = encode(np.rot90(LARGE), "WEBP", exif=exif, method=0)
+    assert read_picture(content).width == 2401
+    assert difference(content) < 2.5
 
 
 def test_orientation_is_applied_once_where_pillow_reads_the_tiff():

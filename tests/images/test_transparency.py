@@ -29,9 +29,9 @@ def test_white_artwork_is_put_on_dark_grey(kind):
     assert pixels[2, 2].max() < 70
 
 
-@pytest.mark.parametrize("kind", ["PNG", "GIF"])
+@pytest.mark.parametrize("kind", ["PNG", "GIF", "WEBP"])
 def test_white_artwork_shows_after_shrinking(kind):
-    pixels = read_picture(encode(square_on_clear((255, 255, 255, 255), side=1600), kind)).pixels
+    pixels = read_picture(encode(square_on_clear((255, 255, 255, 255), side=2400), kind)).pixels
     assert pixels[400, 400].min() > 245
     assert pixels[2, 2].max() < 70
 

@@ -25,7 +25,7 @@ def find_white(samples: Samples, declared: int | None = None) -> float:
     decides, unless the samples exceed it. Otherwise a narrower depth is assumed only if the picture
     is then well exposed, so that a dark picture stays dark. The brightest 0.1% have no say.
     """
-    step = max(1, max(samples.shape[:2]) // 256)
+    step = max(1, max(samples.shape[:2]) // 128)
     values = np.nan_to_num(samples[::step, ::step].astype(np.float32), posinf=0, neginf=0)
     median, highlight = map(float, np.quantile(values, [0.5, 0.999], method="lower"))
     if declared and highlight <= declared:
@@ -63,6 +63,8 @@ def to_srgb(image: Image.Image, icc_profile: bytes | None) -> Image.Image:
 def show_white_artwork(on_white: Image.Image, alpha: Pixels) -> Image.Image:
     """Swap the white behind a transparent picture for dark grey, if the artwork would vanish on white."""
     is_clear = alpha < max(1, alpha.max() // 2)
+    if not is_clear.any():
+        return on_white
     outline = cv2.dilate(is_clear.astype(np.uint8), np.ones((5, 5), np.uint8)).astype(bool) & ~is_clear
     if not outline.any():
         return on_white

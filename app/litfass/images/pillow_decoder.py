@@ -1,8 +1,9 @@
-"""GIF and BMP, and the way from any Pillow image to a raster.
+"""GIF, BMP and small WebP, and the way from any Pillow image to a raster.
 
 Plugins are named directly, so no other one sees a file.
 """
 
+import struct
 from typing import BinaryIO
 
 import numpy as np
@@ -19,6 +20,10 @@ _PIXELS_AT_ONCE = 2**20
 def decode_gif(file: BinaryIO, limits: Limits) -> Raster:
     from PIL.GifImagePlugin import GifImageFile
 
+    # Merely opening an animation can allocate its whole background.
+    width, height = struct.unpack("<6x2H", file.read(10))
+    limits.check(width, height, _whole_cost(width, height, bytes_per_pixel=2))
+    file.seek(0)
     return decode_whole(GifImageFile(file), limits)
 
 
@@ -28,14 +33,25 @@ def decode_bmp(file: BinaryIO, limits: Limits) -> Raster:
     return decode_whole(BmpImageFile(file), limits)
 
 
+def decode_small_webp(file: BinaryIO, limits: Limits) -> Raster:
+    """Opening a WebP allocates its picture, so the caller has to know that it is small."""
+    from PIL.WebPImagePlugin import WebPImageFile
+
+    image = WebPImageFile(file)
+    return decode_whole(image, limits, buffer_bytes=limits.file_bytes + 12 * image.width * image.height)
+
+
 def decode_whole(image: Image.Image, limits: Limits, *, buffer_bytes: int = 0) -> Raster:
     """Load an opened image at full size, which takes `buffer_bytes` beside the pixels, and shrink it."""
-    pixels = image.width * image.height
-    bytes_per_pixel = 2 if image.mode in ("1", "L", "P") else 16 if _is_deep(image) else 4
-    # Pillow keeps a pointer to each row, and a very thin picture is mostly rows.
-    cost = Cost(bytes_per_pixel * pixels + 32 * image.height + buffer_bytes, 25 * pixels + 100 * image.height)
-    with limits.admit(image.width, image.height, cost):
+    bytes_per_pixel = 16 if _is_deep(image) else 2 if image.mode in ("1", "L", "P") else 4
+    cost = _whole_cost(image.width, image.height, bytes_per_pixel)
+    with limits.admit(image.width, image.height, cost._replace(memory=cost.memory + buffer_bytes)):
         return to_raster(image, image.size)
+
+
+def _whole_cost(width: int, height: int, bytes_per_pixel: int) -> Cost:
+    """Each row has an overhead, which matters in a very thin picture."""
+    return Cost(height * (bytes_per_pixel * width + 32), height * (25 * width + 100))
 
 
 def to_raster(image: Image.Image, stored_size: tuple[int, int]) -> Raster:

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
+from functools import cache
 from typing import BinaryIO, NamedTuple, TypeAlias
 
 from PIL import Image
@@ -36,6 +36,8 @@ _TOO_LARGE = (
 _UNSUPPORTED = (
     r"(?i)unsupported|not (yet )?(supported|configured|implemented)|unknown pixel mode|requires the"
 )
+
+_import_decoder = cache(pkgutil.resolve_name)
 
 
 class Format(NamedTuple):
@@ -109,15 +111,18 @@ def count_pages(image: ImageInput) -> int:
 
 
 def _decode(file: BinaryIO, file_format: Format, limits: Limits) -> Raster:
-    decode = pkgutil.resolve_name(f"litfass.images.{file_format.decoder}")
-    raster: Raster = decode(file, limits)
+    raster: Raster = _import_decoder(f"litfass.images.{file_format.decoder}")(file, limits)
     return raster
 
 
 def _to_picture(raster: Raster, image: ImageInput) -> Picture:
     """A sidecar's orientation is newer than the file's own, so it wins."""
-    if isinstance(image, str | os.PathLike) and raster.orientation is not None:
-        raster = replace(raster, orientation=sidecar.read_orientation(image) or raster.orientation)
+    if (
+        raster.orientation is not None
+        and isinstance(image, str | os.PathLike)
+        and (orientation := sidecar.read_orientation(image))
+    ):
+        raster = replace(raster, orientation=orientation)
     return raster.to_picture()
 
 
@@ -139,7 +144,7 @@ def _opened(image: ImageInput, *, rationed: bool = False) -> Iterator[tuple[Bina
 
 def _open(image: ImageInput, rationed: bool) -> BinaryIO:
     if isinstance(image, str | os.PathLike):
-        return Path(image).open("rb")
+        return open(image, "rb")  # noqa: PTH123
     content = image if isinstance(image, bytes) else image.read()
     return RationedBytes(content) if rationed else io.BytesIO(content)
 

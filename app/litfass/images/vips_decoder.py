@@ -6,6 +6,7 @@ libvips streams where the format allows it, so memory stays flat however large t
 import io
 import logging
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, BinaryIO, NamedTuple
 
@@ -13,6 +14,8 @@ import numpy as np
 import pyvips
 from PIL import Image
 
+from litfass.errors import ImageError
+from litfass.images import pillow_decoder
 from litfass.images.colour import Samples, to_eight_bits
 from litfass.images.limits import Cost, Limits
 from litfass.images.patched_file import file_size
@@ -28,6 +31,8 @@ _OPAQUE = {"uchar": 255, "ushort": 65535}
 _MODES = {1: "L", 3: "RGB", 4: "CMYK"}
 # About how many full rows a pipeline holds.
 _ROWS_IN_FLIGHT = 700
+# Up to this size Pillow is quicker, though it takes 16 bytes a pixel.
+_SMALL_WEBP_PIXELS = 4_000_000
 
 
 class Shrunk(NamedTuple):
@@ -54,6 +59,9 @@ def decode_webp(file: BinaryIO, limits: Limits) -> Raster:
     source = open_source(file)
     image = pyvips.Image.webpload_source(source, access="sequential", fail_on="error")
     pixels = image.width * image.height
+    if pixels <= _SMALL_WEBP_PIXELS:
+        file.seek(0)
+        return pillow_decoder.decode_small_webp(file, limits)
     # Only a lossy picture without transparency is decoded a few rows at a time.
     streams = not image.hasalpha() and not _is_lossless_webp(file)
     cost = Cost(file_size(file) + (0 if streams else 5 * pixels), (15 if streams else 25) * pixels)
@@ -95,8 +103,8 @@ def open_source(file: BinaryIO) -> pyvips.Source:
         return pyvips.Source.new_from_file(os.fsencode(file.name))
     file.seek(0)
     source = pyvips.SourceCustom()
-    source.signal_connect("read", file.readinto)  # type: ignore[attr-defined]
-    source.signal_connect("seek", file.seek)
+    source.signal_connect("read", _as_callback(file.readinto))  # type: ignore[attr-defined]
+    source.signal_connect("seek", _as_callback(file.seek))
     return source
 
 
@@ -165,6 +173,18 @@ def shrink(image: pyvips.Image, *, has_alpha: bool = True, white: list[float] | 
     samples = image.numpy().reshape(image.height, image.width, image.bands)
     alpha = to_eight_bits(samples[..., channels], opaque) if has_alpha else None
     return Shrunk(samples[..., :channels], alpha)
+
+
+def _as_callback(method: Callable[..., int]) -> Callable[..., int]:
+    """An exception can't pass through libvips, which takes -1 for a failure."""
+
+    def callback(*arguments: object) -> int:
+        try:
+            return method(*arguments)
+        except (OSError, ValueError, OverflowError, ImageError):
+            return -1
+
+    return callback
 
 
 def _is_lossless_webp(file: BinaryIO) -> bool:

@@ -51,7 +51,7 @@ def _cost(file: BinaryIO, frame: Frame, coded_bytes: int) -> Cost:
     return Cost(2 * frame.samples, nanoseconds + scans * frame.samples)
 
 
-def _open(file: BinaryIO) -> Image.Image:
+def _open(file: BinaryIO) -> JpegImagePlugin.JpegImageFile:
     file.seek(0)
     return JpegImagePlugin.JpegImageFile(file)
 
@@ -61,6 +61,7 @@ def _decode_with_pillow(file: BinaryIO) -> Raster:
     width, height = image.size
     factor = reduction(width, height)
     image.draft(None, (max(1, width // factor), max(1, height // factor)))
+    image.decodermaxblock = 2**20  # Fewer, larger reads are quicker.
     return to_raster(image, (width, height))
 
 

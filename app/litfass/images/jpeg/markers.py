@@ -73,7 +73,9 @@ def walk_segments(file: BinaryIO) -> Iterator[Segment]:
     position = 2
     while True:
         file.seek(position)
-        window = file.read(4096)
+        window = file.read(4)
+        if not _MARKER.match(window):
+            window += file.read(4092)
         found = _MARKER.search(window)
         if found and window[found.start() + 1] == END_OF_IMAGE:
             yield Segment(END_OF_IMAGE, position + found.end(), position + found.end())

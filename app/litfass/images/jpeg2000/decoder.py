@@ -24,6 +24,8 @@ def decode_jpeg2000(file: BinaryIO, limits: Limits) -> Raster:
         raise ImageError(f"the JPEG 2000 file has {len(header.depths)} channels, which is unsupported")
     halvings = min(header.levels, reduction(header.width, header.height).bit_length() - 1)
     opened = _open(file)
+    if opened.size != (header.width, header.height):  # Pillow would allocate the one that wasn't checked.
+        raise ValueError("its two headers disagree on its size")
     if opened.mode in ("P", "PA"):
         halvings = 0  # An average of palette indices is no colour.
     with limits.admit(header.width, header.height, _cost(header, halvings, file_size(file))):

@@ -7,6 +7,7 @@ import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import islice
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -165,12 +166,13 @@ class Directory:
         return self.has(Tag.TILE_WIDTH)
 
     def as_file(self, changes: Mapping[Tag, int]) -> BinaryIO:
-        """A view of the file in which this is the only directory, so that no decoder walks the others.
+        """A view of the file that starts with this directory, and gives a decoder no long chain to walk.
 
         `changes` gives new values, of 16 bits, to tags that the directory has.
         """
         reader = self._reader
-        if self._is_alone() and not changes:
+        if not changes and self._opens_directly():
+            reader.file.seek(0)
             return reader.file  # libvips reads a real file faster than a view.
         patches = {reader.first_pointer_at: reader.pointer.pack(self.offset)}
         if self._next_pointer_at + reader.pointer.size <= reader.size:
@@ -181,13 +183,16 @@ class Directory:
                 patches[self._entries[tag].position] = reader.entry.pack(tag, _SHORT, 1, short)
         return patched(reader.file, patches)
 
-    def _is_alone(self) -> bool:
-        reader = self._reader
-        return (
-            reader.number(reader.first_pointer_at, reader.pointer) == self.offset
-            and self._next_pointer_at + reader.pointer.size <= reader.size
-            and reader.number(self._next_pointer_at, reader.pointer) == 0
-        )
+    def _opens_directly(self) -> bool:
+        """Whether this is the first of few directories, none with a codec on which a decoder could stumble."""
+        if self._reader.number(self._reader.first_pointer_at, self._reader.pointer) != self.offset:
+            return False
+        try:
+            directories = list(islice(walk_directories(self._reader.file), 4))
+        except ValueError:
+            return False
+        codecs = {directory.integer(Tag.COMPRESSION, 1) for directory in directories}
+        return len(directories) < 4 and codecs <= {1, self.integer(Tag.COMPRESSION, 1)}
 
 
 def walk_directories(file: BinaryIO) -> Iterator[Directory]:
