@@ -25,7 +25,11 @@ def _clean_environment(tmp_path_factory):
     for name in [name for name in os.environ if name.startswith("LITFASS_")]:
         if name not in ("LITFASS_DATA", "LITFASS_BROWSER", "LITFASS_CACHE"):
             del os.environ[name]
-    os.environ.setdefault("LITFASS_CACHE", str(tmp_path_factory.mktemp("cache")))
+    # Parallel workers each have a folder in the run's own, and share the models that they export.
+    base = tmp_path_factory.getbasetemp()
+    os.environ.setdefault(
+        "LITFASS_CACHE", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
+    )
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,8 @@
 import pytest
 
 import litfass
-from helpers import WITH_KEYPOINTS, cli, counts, ids_by_path
-from iiif_server import FULL, IiifServer
+from helpers import QUICK, WITH_KEYPOINTS, cli, counts, ids_by_path
+from iiif_server import FULL, SERVICES, IiifServer
 from litfass.indexing import run
 from litfass.sources.iiif import fetching
 
@@ -96,3 +96,50 @@ def test_an_interrupted_harvest_resumes_without_fetching_the_manifests_again(ser
     assert litfass.index(store=store).added == 6
     assert all(path.startswith(("/image", "/plain")) for _, path in server.requests)
     assert not list(store.glob("harvest*"))
+
+
+def canvas(server, name, image):
+    body = {"id": f"{server.base}/image/{image}/full/723,/0/default.jpg", "type": "Image"}
+    page = {"type": "AnnotationPage", "items": [{"motivation": "painting", "body": body}]}
+    return {"id": f"{server.base}/{name}", "type": "Canvas", "items": [page]}
+
+
+@pytest.mark.parametrize("naming", ["{image}/canvas/c1", "canvas/{position}"])
+def test_ids_and_decisions_survive_an_inserted_canvas(server, library, naming):
+    def publish(*images):
+        canvases = [
+            canvas(server, naming.format(image=one, position=at), one) for at, one in enumerate(images)
+        ]
+        server.documents["/book"] = {"type": "Manifest", "label": {"none": ["Book"]}, "items": canvases}
+        litfass.index(f"{server.base}/book", store=library.store, rate=1000, **QUICK)
+        (pictures,) = library.objects("staff")
+        return [item.id for item in pictures]
+
+    first, second = publish(0, 2)
+    library.nightly(withhold=[f"id={second}"])
+    SERVICES[9] = SERVICES[0]
+    try:
+        inserted, *rest = publish(9, 0, 2)
+    finally:
+        del SERVICES[9]
+    assert rest == [first, second]
+    assert {item.id for item in library.pictures().values()} == {inserted, first}
+
+
+def test_a_key_in_the_address_reaches_no_public_field(server, library):
+    server.documents["/m2?apikey=hunter2"] = {**server.documents["/m2"], "homepage": []}
+    litfass.index(f"{server.base}/m2?apikey=hunter2", store=library.store, rate=1000, **QUICK)
+    (item,) = library.pictures().values()
+    assert "/m2" in item.metadata["link"]
+    assert "hunter2" not in str(item.to_json())
+
+
+def test_a_label_that_restricts_can_vanish_from_a_harvest_without_lifting_anything(server, library):
+    labelled = server.documents["/two-sided"]["metadata"]
+    harvest(server, library.store, withhold=["Notiz=intern"])
+    assert len(library.public()) == 4
+    labelled[-1]["label"] = "Bemerkung"
+    assert "'notiz'" in library.nightly().refused[0]
+    assert len(library.public()) == 4
+    labelled[-1] = {"label": "Notiz", "value": "frei"}
+    assert len(library.nightly().released) == 2

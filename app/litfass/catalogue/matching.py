@@ -145,7 +145,9 @@ def _choose(
 
 def _place(path: str, key: str, fits: set[Fit], group: str) -> str:
     """`P-7/P-7_001.jpg` is found both by its folder and by its name, and the folder is the object."""
-    places = [meaning.place for meaning in meanings(path, group) if meaning.key == key and meaning.fit in fits]
+    places = [
+        meaning.place for meaning in meanings(path, group) if meaning.key == key and meaning.fit in fits
+    ]
     return min(places, key=len, default="")
 
 
@@ -160,7 +162,8 @@ def _preferences(
 
     file_places = {places[candidate.path] for candidate in candidates if candidate.fit == Fit.FILE}
     held_places = {places[candidate.path] for candidate in candidates if candidate.picture in held}
-    if len(file_places) == 1 and not (key.isdigit() and len(key) <= _LONGEST_PAGE_NUMBER):
+    may_be_a_page = key.isdigit() and len(key) <= _LONGEST_PAGE_NUMBER
+    if len(file_places) == 1 and not (wanted.extension or wanted.folder or may_be_a_page):
         yield True, lambda candidate: places[candidate.path] in file_places
     yield False, lambda candidate: places[candidate.path] == key.lstrip("/")
     yield not (wanted.extension or wanted.folder), is_spelled_so

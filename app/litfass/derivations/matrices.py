@@ -10,7 +10,7 @@ from litfass.derivations.originals import Originals
 from litfass.derivations.protocol import AHEAD, Derivation, Fault, batches
 from litfass.descriptors import prepare_descriptor, spec_of, uses_cuda
 from litfass.errors import DescriptorError
-from litfass.images import read_picture
+from litfass.images import Picture, read_picture
 from litfass.machine import in_parallel
 from litfass.progress import progress_bar
 from litfass.store import MatrixRecord, Snapshot, queries
@@ -92,16 +92,15 @@ def _fill(writer: StoreWriter, builders: Sequence[MatrixBuilder], rows: range) -
     snapshot = writer.snapshot()
     originals = Originals(snapshot, rows)
 
+    def prepare_picture(picture: Picture) -> list[Prepared]:
+        return [builder.prepare(picture) for builder in builders]
+
     def prepare(pages: list[int]) -> list[Sequence[Prepared | None]]:
         """The original gives what a fresh build would. If that has changed or gone, the preview must do."""
         current = [row for row in pages if snapshot.layout.current[row]]
-        pictures = originals.read(current) if current else []
-        if pictures is None:
-            pictures = [read_picture(snapshot.preview(row, "preview")) for row in current]
-        values = {
-            row: [one.prepare(picture) for one in builders]
-            for row, picture in zip(current, pictures, strict=True)
-        }
+        values = originals.apply(prepare_picture, current) if current else {}
+        for row in set(current) - values.keys():
+            values[row] = prepare_picture(read_picture(snapshot.preview(row, "preview")))
         return [values.get(row, [None] * len(builders)) for row in pages]
 
     results = in_parallel(prepare, originals.by_file(), ahead=AHEAD)

@@ -1,13 +1,16 @@
 """Read the originals of items that the store already has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, islice
+from typing import TypeVar
 
 from litfass.errors import ImageError
 from litfass.images import Picture
 from litfass.sources import Stamp, open_source
 from litfass.store import Snapshot, queries
+
+T = TypeVar("T")
 
 
 class Originals:
@@ -23,13 +26,15 @@ class Originals:
         """The rows, with the pages of each file together."""
         return [list(rows) for _, rows in groupby(self._files, lambda row: self._files[row][0])]
 
-    def read(self, rows: Sequence[int]) -> list[Picture] | None:
-        """These pages of one file. None if the file has changed or is out of reach."""
+    def apply(self, work: Callable[[Picture], T], rows: Sequence[int]) -> dict[int, T]:
+        """Do some work on these pages of one file. Those that have changed or are out of reach are left out."""
         file, _ = self._files[rows[0]]
         source = self._sources.get(file.source)
         original = source.reopen(file.path, Stamp(file.size, file.version)) if source else None
-        with suppress(ImageError, IndexError):
-            if original:
-                pages = original.pages()
-                return [pages[max(0, self._files[row][1] - 1)] for row in rows]
-        return None
+        wanted = {max(1, self._files[row][1]): row for row in rows}
+        results = {}
+        with suppress(ImageError):
+            for page, picture in enumerate(islice(original.pages() if original else (), max(wanted)), 1):
+                if page in wanted:
+                    results[wanted[page]] = work(picture)
+        return results

@@ -68,10 +68,8 @@ def _render_lost(writer: StoreWriter, start: int) -> int:
     originals = Originals(snapshot, sorted(lost))
 
     def render(rows: list[int]) -> dict[int, Rendered]:
-        pictures = zip(rows, originals.read(rows) or (), strict=False)
-        return {
-            row: (int(snapshot.layout.serials[row]), *render_previews(picture)) for row, picture in pictures
-        }
+        rendered = originals.apply(render_previews, rows)
+        return {row: (int(snapshot.layout.serials[row]), *previews) for row, previews in rendered.items()}
 
     with progress_bar("Previews", len(lost)) as bar:
         for batch in batches(in_parallel(render, originals.by_file())):

@@ -145,21 +145,22 @@ def _changes(known: Mapping[int, FileState], walk: Walk) -> Changes:
 
 def _count_pages(changes: Changes, known: Mapping[int, FileState], walk: Walk) -> None:
     """Format 1 read only a TIFF's first page. One that has more is read again, and keeps its id."""
-    uncounted = [number for number in changes.unchanged if known[number].pages == UNCOUNTED]
+    in_place = {number: known[number] for number in changes.unchanged if known[number].pages == UNCOUNTED}
+    in_place |= {number: file for number, file in changes.touched.items() if file.pages == UNCOUNTED}
 
-    def count(number: int) -> int:
+    def count(file: FileState) -> int:
         with suppress(ImageError):
-            return count_pages(walk.sources[known[number].source].open(known[number].path).content)
+            return count_pages(walk.sources[file.source].open(file.path).content)
         return UNCOUNTED
 
-    for number, pages in zip(uncounted, in_parallel(count, uncounted), strict=True):
-        if pages == 1:
-            changes.touched[number] = known[number]._replace(pages=1)
-        elif pages > 1:
-            changes.pending.append(Pending(*known[number][:4], number))
-    if uncounted:
-        handled = {*changes.touched, *(file.replaces for file in changes.pending)}
-        changes.unchanged = [number for number in changes.unchanged if number not in handled]
+    for (number, file), pages in zip(in_place.items(), in_parallel(count, in_place.values()), strict=True):
+        if pages > 1:
+            changes.touched.pop(number, None)
+            changes.pending.append(Pending(*file[:4], number))
+        else:
+            changes.touched[number] = file._replace(pages=pages)
+    if in_place:
+        changes.unchanged = [number for number in changes.unchanged if number not in in_place]
 
 
 def _columns(

@@ -82,7 +82,9 @@ def _read(origin: Origin, names_picture: Callable[[str], bool], *, is_named: boo
 def table_import(read: ReadTable, writer: StoreWriter, policy: Policy, accepted: Collection[str]) -> Import:
     table = read.table
     expected = read.origin.headers if read.origin.number else _renamed_since(writer, table, policy)
-    vanished = [key for key in _vanished(read, expected) if policy.decides_access(key) and key not in accepted]
+    vanished = [
+        key for key in _vanished(read, expected) if policy.decides_access(key) and key not in accepted
+    ]
     # A withholding column that --column has given another withholding key says all that it said before.
     withholding = {column_key(header) for key, header in table.headers.items() if is_withholding(key)}
     moved = [key for key in vanished if is_withholding(key) and column_key(expected[key]) in withholding]

@@ -53,14 +53,13 @@ def decode_files(builders: Sequence[MatrixBuilder], files: Sequence[Opened]) -> 
 
 def _decode(builders: Sequence[MatrixBuilder], file: Original) -> Result:
     try:
-        digest = file.digest()
-        pictures = file.pages()
+        decoded = Decoded(file.digest(), [], [])
+        for picture in file.pages():
+            decoded.pages.append(Page(picture.width, picture.height, render_previews(picture)))
+            decoded.prepared.append([builder.prepare(picture) for builder in builders])
     except ImageError as error:
         return str(error)
-    pages = [Page(picture.width, picture.height, render_previews(picture)) for picture in pictures]
-    return Decoded(
-        digest, pages, [[builder.prepare(picture) for builder in builders] for picture in pictures]
-    )
+    return decoded
 
 
 def decode_all(

@@ -10,6 +10,9 @@ import numpy as np
 from litfass.catalogue.levels import Audience
 from litfass.descriptors import PALETTE, aspect_of, swatches
 from litfass.errors import NotFoundError
+from litfass.identify import Segment
+from litfass.nearest.compressed import Part
+from litfass.recipe import KEYPOINTS
 from litfass.search.answer import Answer
 from litfass.search.capabilities import Capabilities
 from litfass.search.copies import copy_groups
@@ -101,6 +104,8 @@ class View(Holdings):
     def check_files(self) -> None:
         """Raise `StoreError` if a file that searching needs is missing or cut short."""
         self.snapshot.check_files()
+        for record in self.snapshot.state.matrices:
+            self.snapshot.open_parts(record, Segment if record.name == KEYPOINTS else Part)
 
     def last_run(self) -> Run | None:
         return last_run(self.snapshot.path)

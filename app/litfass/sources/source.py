@@ -1,6 +1,6 @@
 """What every source offers: it lists its pictures, and opens them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -9,7 +9,7 @@ import xxhash
 
 from litfass.catalogue.fields import Fields
 from litfass.errors import ImageError
-from litfass.images import Picture, read_pages, read_picture
+from litfass.images import Picture, iter_pages, read_picture
 
 
 class Stamp(NamedTuple):
@@ -47,11 +47,12 @@ class Original:
             raise ImageError(f"the file can't be read: {error.strerror}") from error
         return digest.digest()
 
-    def pages(self) -> list[Picture]:
-        """Decode it. Raises `ImageError`."""
+    def pages(self) -> Iterator[Picture]:
+        """Decode it, a page at a time. Raises `ImageError`."""
         if self.adjust:
-            return [self.adjust(read_picture(self.content))]
-        return read_pages(self.content)
+            yield self.adjust(read_picture(self.content))
+        else:
+            yield from iter_pages(self.content)
 
 
 @dataclass

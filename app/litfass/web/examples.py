@@ -13,7 +13,7 @@ from pydantic import Field, TypeAdapter
 from werkzeug.datastructures import FileStorage
 
 from litfass.errors import ImageError, QueryError
-from litfass.images import Picture, encode_jpeg, read_picture
+from litfass.images import UPLOAD_DECODE_BYTES, Picture, encode_jpeg, read_picture
 from litfass.images.picture import WORKING_SIDE
 from litfass.search import Example
 from litfass.search.query import check_picture_count
@@ -44,7 +44,10 @@ def read_examples() -> list[Example]:
     check_picture_count(len(tokens()) + len(uploads()))
     max_pixels = site().settings.max_upload_pixels
     earlier = [from_token(token) for token in tokens()]
-    new = [Example(read_picture(_content(upload), max_pixels)) for upload in uploads()]
+    new = [
+        Example(read_picture(_content(upload), max_pixels, max_bytes=UPLOAD_DECODE_BYTES))
+        for upload in uploads()
+    ]
     return earlier + new
 
 
@@ -82,7 +85,7 @@ def _parse_token(token: str) -> Example:
     if not all((np.abs(vector) < _LARGEST_COMPONENT).all() for vector in vectors.values()):
         raise ValueError("a vector isn't finite")
     jpeg = base64.b64decode(content)
-    pixels = read_picture(jpeg, WORKING_SIDE**2).pixels
+    pixels = read_picture(jpeg, WORKING_SIDE**2, max_bytes=UPLOAD_DECODE_BYTES).pixels
     return Example(Picture(pixels, width, height), dict(vectors), jpeg)
 
 
