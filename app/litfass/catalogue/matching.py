@@ -168,7 +168,7 @@ def _preferences(
     yield False, lambda candidate: places[candidate.path] == key.lstrip("/")
     yield not (wanted.extension or wanted.folder), is_spelled_so
     yield not wanted.extension, lambda candidate: FileName.of(candidate.path).extension == wanted.extension
-    yield True, lambda candidate: candidate.path == name.replace("\\", "/")
+    yield not wanted.extension, lambda candidate: candidate.path == name.replace("\\", "/")
     yield True, lambda candidate: places[candidate.path] in held_places
     yield True, lambda candidate: candidate.picture in held
 

@@ -128,10 +128,14 @@ class Versions:
             "ON sought.key = value UNION SELECT record FROM links WHERE picture = ?)",
             (*listed(keys), version.picture),
         )
-        file, other = (FileName.of(printable(one.path)) for one in (version, rival))
+        path = printable(version.path)
+        other = FileName.of(printable(rival.path))
+
+        def is_its_own(name: str) -> bool:
+            typed = FileName.of(name)
+            return name == path != printable(rival.path) or (
+                typed.spells(FileName.of(path)) and not typed.spells(other)
+            )
+
         rows = ((origin, decode(statement)) for origin, statement in found)
-        return [
-            (origin, row)
-            for origin, row in rows
-            if any(name.spells(file) and not name.spells(other) for name in map(FileName.of, row.names))
-        ]
+        return [(origin, row) for origin, row in rows if any(map(is_its_own, row.names))]
