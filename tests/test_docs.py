@@ -11,7 +11,9 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 TEXT = "\n".join(page.read_text() for page in PAGES if page.name != "CHANGELOG.md")
 
 
-@pytest.mark.parametrize("command", ["index", "withhold", "release", "decisions", "status", "compact", "verify"])
+@pytest.mark.parametrize(
+    "command", ["index", "withhold", "release", "decisions", "status", "compact", "verify"]
+)
 def test_every_option_that_changes_or_guards_a_store_is_documented(command):
     for option in main.commands[command].params:
         names = [name for name in (*option.opts, *option.secondary_opts) if name.startswith("--")]

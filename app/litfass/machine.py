@@ -7,8 +7,9 @@ import os
 import platform
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -61,6 +62,18 @@ def tune_process() -> None:
         mallopt(_M_MMAP_THRESHOLD, 16 * 2**20)
         mallopt(_M_TRIM_THRESHOLD, 64 * 2**20)
         mallopt(_M_TOP_PAD, 32 * 2**20)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work on many records. They form no cycles, and searching them for some takes a quarter of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def is_single_threaded() -> bool:

@@ -18,7 +18,7 @@ from litfass.indexing.options import IndexOptions, is_same_location
 from litfass.indexing.rules import Columns, chosen_group, plan_rules
 from litfass.indexing.tables import ReadTable, read_tables, table_import
 from litfass.indexing.walk import Walk, walk_sources
-from litfass.machine import in_parallel
+from litfass.machine import collector_paused, in_parallel
 from litfass.recipe import KEYPOINTS
 from litfass.store import Configuration, FileState, queries
 from litfass.store.files import UNCOUNTED
@@ -41,6 +41,7 @@ class Plan:
     questions: list[str]  # While there are any, no file is added.
 
 
+@collector_paused()
 def make_plan(writer: StoreWriter, options: IndexOptions, awaited_table: str) -> Plan:
     """Raises a `LitfassError` for any option that names nothing."""
     configuration = _configured(writer.state.configuration, options)

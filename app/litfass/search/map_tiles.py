@@ -56,7 +56,7 @@ class MapTiles:
             record = map_record(holdings.snapshot)
             if record is None:
                 raise NotFoundError("this collection has no map yet: `litfass map` lays it out")
-            positions = holdings.snapshot.matrix(record)
+            positions = holdings.snapshot.matrix(record).copy()
             rows = np.flatnonzero(holdings.fronts[: len(positions)])
             codes = _interleave(*(positions[rows].T * 2**DEPTH).astype(np.intp).clip(0, 2**DEPTH - 1))
             order = np.argsort(codes, kind="stable")

@@ -39,15 +39,12 @@ def text_descriptor(snapshot: Snapshot) -> MatrixRecord | None:
 def space_of(holdings: Holdings, record: MatrixRecord, *, centre: bool) -> Space:
     """A space's mean and spread take a scan to find, so it outlives the commits that leave it as it is."""
     snapshot = holdings.snapshot
-
-    def current() -> Space:
-        matrix = snapshot.matrix(record)
-        parts = snapshot.open_parts(record, Part)
-        index = CompressedIndex(parts, record.indexed_rows) if parts else None
-        return snapshot.cache.get(
-            ("space", record.fingerprint, holdings.audience, centre),
-            (id(matrix), id(parts) if parts else 0, xxhash.xxh3_64_digest(holdings.visible.data)),
-            lambda: Space(matrix, record.recipe.distance, holdings.visible, centre=centre, index=index),
-        )
-
-    return holdings.memo.get((Space, record.fingerprint, centre), current)
+    matrix = snapshot.matrix(record)
+    parts = snapshot.open_parts(record, Part)
+    index = CompressedIndex(parts, record.indexed_rows) if parts else None
+    visible = holdings.memo.get("digest", lambda: xxhash.xxh3_64_digest(holdings.visible.data))
+    return snapshot.cache.get(
+        ("space", record.fingerprint, holdings.audience, centre),
+        (id(matrix), list(map(id, parts)), visible),
+        lambda: Space(matrix, record.recipe.distance, holdings.visible, centre=centre, index=index),
+    )

@@ -2,26 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import orjson
 import xxhash
 
 from litfass.catalogue.access import cause_code
 from litfass.catalogue.cards import Card, Claim, cards_of
 from litfass.catalogue.dates import year_range
 from litfass.catalogue.fields import LETTERING, SEPARATOR, Fields, comparable, displayed, values_of
+from litfass.catalogue.levels import Level
 from litfass.catalogue.names import Fit, position_of, printable
 from litfass.catalogue.policy import Policy, Restriction
 from litfass.catalogue.records import Kind, Origin
-from litfass.store.database import Database, listed
+from litfass.store.database import Database, insert_rows, listed
 from litfass.store.records import read_records
 from litfass.store.words import tokens
 
 # A restriction that no record backs any more, and that only the keeper's consent ends.
 HELD = "its release awaits --allow-mass-release"
 
+CHUNK = 5000  # Records or pictures that are in memory at once.
+_RESTRICTION_COLUMNS = "picture, level, until, spreads, code, cause, record"
 _FITS = list(Fit)
 _UNDATED = (0, 0)
 _UNSEARCHED = ("title", "link", LETTERING)
@@ -37,42 +40,62 @@ class _Shown(NamedTuple):
 
 @dataclass
 class _Rows:
+    pictures: list[int] = field(default_factory=list)
     cards: list[tuple[Any, ...]] = field(default_factory=list)
     words: list[tuple[Any, ...]] = field(default_factory=list)
     members: list[tuple[int, int, int]] = field(default_factory=list)
-    restrictions: list[tuple[int, Restriction]] = field(default_factory=list)
+    restrictions: list[tuple[Any, ...]] = field(default_factory=list)
+
+
+class _Chunk(NamedTuple):
+    sheets: dict[str | int, list[int]]  # A sheet, or a lone picture's number -> its pictures.
+    shown: dict[int, _Shown]
+    claims: dict[int, list[Claim]]
 
 
 def write_cards(
     db: Database, pictures: Sequence[int], origins: Mapping[int, Origin], policy: Policy, generation: int
-) -> set[int]:
-    """Derive these pictures' cards, and those of their sheets' other pictures. Returns them all.
+) -> None:
+    """Derive these pictures' cards, and those of their sheets' other pictures.
 
     A picture whose files are gone keeps only its restrictions, for its copies' sake.
     """
-    shown = _shown_files(db, pictures)
-    sheets: dict[str | int, list[int]] = defaultdict(list)
-    for picture in dict.fromkeys([*pictures, *shown]):
-        sheets[(picture in shown and shown[picture].sheet) or picture].append(picture)
-    written = [picture for members in sheets.values() for picture in members]
-    claims = read_claims(db, written, origins)
     all_read = not any(origin.unread for origin in origins.values())
+    rows = _derive(_read(db, pictures[:CHUNK], origins), policy, all_read)
+    # SQLite writes one chunk on a second core while Python derives the next.
+    with ThreadPoolExecutor(1) as background:
+        for start in range(CHUNK, len(pictures), CHUNK):
+            chunk = _read(db, pictures[start : start + CHUNK], origins)
+            writing = background.submit(_write, db, rows, generation)
+            rows = _derive(chunk, policy, all_read)
+            writing.result()
+    _write(db, rows, generation)
 
+
+def _read(db: Database, pictures: Sequence[int], origins: Mapping[int, Origin]) -> _Chunk:
+    shown = _shown_files(db, pictures)
+    everyone = list(dict.fromkeys([*pictures, *shown]))
+    sheets: dict[str | int, list[int]] = defaultdict(list)
+    for picture in everyone:
+        sheets[(picture in shown and shown[picture].sheet) or picture].append(picture)
+    return _Chunk(sheets, shown, read_claims(db, everyone, origins))
+
+
+def _derive(chunk: _Chunk, policy: Policy, all_tables_read: bool) -> _Rows:
     rows = _Rows()
-    for key, members in sheets.items():
-        sheet = key if isinstance(key, str) else None
+    for key, pictures in chunk.sheets.items():
+        claims = [chunk.claims.get(picture, ()) for picture in pictures]
         cards = cards_of(
-            [claims.get(picture, ()) for picture in members], sheet, policy, all_tables_read=all_read
+            claims, key if isinstance(key, str) else None, policy, all_tables_read=all_tables_read
         )
-        for picture, card in zip(members, cards, strict=True):
-            rows.restrictions += [(picture, restriction) for restriction in card.restrictions]
-            if picture in shown:
-                is_harvested = any(
-                    claim.record.origin.kind == Kind.HARVEST for claim in claims.get(picture, ())
-                )
-                _add_card(rows, picture, card, shown[picture], is_harvested, policy)
-    _write(db, written, rows, generation)
-    return set(written)
+        rows.pictures += pictures
+        for picture, own, card in zip(pictures, claims, cards, strict=True):
+            if card.restrictions:
+                rows.restrictions += [_restriction_row(picture, one) for one in card.restrictions]
+            if picture in chunk.shown:
+                is_harvested = Kind.HARVEST in [claim.record.origin.kind for claim in own]
+                _add_card(rows, picture, card, chunk.shown[picture], is_harvested, policy)
+    return rows
 
 
 def _shown_files(db: Database, pictures: Sequence[int]) -> dict[int, _Shown]:
@@ -109,7 +132,7 @@ def _add_card(
     years = year_range(displayed(public["date"])) if "date" in public else None
     shelf_mark = comparable(public["identifier"]) if "identifier" in public else None
     facet_text = SEPARATOR.join(dict.fromkeys(facets))
-    rows.cards.append((picture, *(years or _UNDATED), facet_text, shelf_mark, orjson.dumps(public)))
+    rows.cards.append((picture, *(years or _UNDATED), facet_text, shelf_mark, public))
     rows.words.append((picture, *_searchable(public, name)))
     if card.object:
         label = xxhash.xxh3_64_intdigest(card.object.encode()) >> 1
@@ -130,36 +153,28 @@ def _searchable(public: Fields, file_name: str) -> tuple[str, str, str, str]:
     return title, record, f"{title_ends} {record_ends}", lettering
 
 
-def _write(db: Database, pictures: list[int], rows: _Rows, generation: int) -> None:
+def _restriction_row(picture: int, one: Restriction) -> tuple[Any, ...]:
+    return picture, int(one.level), one.until, int(one.spreads), cause_code(one.cause), one.cause, one.record
+
+
+def _write(db: Database, rows: _Rows, generation: int) -> None:
     among = "picture IN (SELECT value FROM json_each(?))"
-    db.execute(f"DELETE FROM members WHERE {among}", listed(pictures))
-    db.execute(f"DELETE FROM restrictions WHERE {among} AND cause != ?", (*listed(pictures), HELD))
-    db.executemany(
-        "INSERT OR REPLACE INTO cards (picture, first_year, last_year, facets, shelf_mark, metadata, generation) "
-        f"VALUES (?, ?, ?, ?, ?, ?, {generation:d})",
-        rows.cards,
+    db.execute(f"DELETE FROM members WHERE {among}", listed(rows.pictures))
+    db.execute(f"DELETE FROM restrictions WHERE {among} AND cause != ?", (*listed(rows.pictures), HELD))
+    cards = [(*card, generation) for card in rows.cards]
+    insert_rows(
+        db, "cards", "picture, first_year, last_year, facets, shelf_mark, metadata, generation", cards
     )
-    db.executemany(
-        "INSERT OR REPLACE INTO words (rowid, title, record, ends, lettering) VALUES (?, ?, ?, ?, ?)",
-        rows.words,
-    )
-    db.executemany("INSERT INTO members (picture, object, position) VALUES (?, ?, ?)", rows.members)
-    insert_restrictions(db, rows.restrictions)
+    insert_rows(db, "words", "rowid, title, record, ends, lettering", rows.words)
+    insert_rows(db, "members", "picture, object, position", rows.members)
+    insert_rows(db, "restrictions", _RESTRICTION_COLUMNS, rows.restrictions)
 
 
-def insert_restrictions(db: Database, restrictions: Iterable[tuple[int, Restriction]]) -> None:
-    db.executemany(
-        "INSERT INTO restrictions (picture, level, until, spreads, code, cause, record) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (
-            (
-                picture,
-                int(one.level),
-                one.until,
-                int(one.spreads),
-                cause_code(one.cause),
-                one.cause,
-                one.record,
-            )
-            for picture, one in restrictions
-        ),
-    )
+def put_holds(db: Database, levels: Mapping[int, Level]) -> None:
+    """Keep these pictures at these levels, in place of those that were held so far."""
+    db.execute("DELETE FROM restrictions WHERE cause = ?", (HELD,))
+    rows = [
+        _restriction_row(picture, Restriction(level, HELD, spreads=False))
+        for picture, level in levels.items()
+    ]
+    insert_rows(db, "restrictions", _RESTRICTION_COLUMNS, rows)

@@ -8,11 +8,11 @@ from litfass.catalogue.decisions import Decision
 from litfass.catalogue.fields import LETTERING
 from litfass.catalogue.levels import Level
 from litfass.catalogue.names import Fit
-from litfass.catalogue.policy import Restriction
 from litfass.catalogue.records import Kind, Origin, Statement
 from litfass.catalogue.records import State as RecordState
+from litfass.machine import collector_paused
 from litfass.store import access, records, state
-from litfass.store.cards import HELD, insert_restrictions, write_cards
+from litfass.store.cards import CHUNK, put_holds, write_cards
 from litfass.store.database import Database, listed
 from litfass.store.files import FileState, NewFile, read_files
 from litfass.store.items import Items
@@ -23,7 +23,6 @@ from litfass.store.records import Entry
 from litfass.store.state import Configuration, IndexPart, MatrixRecord, SourceRecord, State
 
 UNJOINED = "derivatives"  # In the progress table, until `join_migrated` has run.
-_CHUNK = 5000  # Records or pictures that are in memory at once.
 
 
 class Change:
@@ -142,11 +141,7 @@ class Change:
         self.items.pictures.update(texts)
 
     def hold(self, levels: Mapping[int, Level]) -> None:
-        """Keep these pictures at these levels, in place of those that were held so far."""
-        self.db.execute("DELETE FROM restrictions WHERE cause = ?", (HELD,))
-        insert_restrictions(
-            self.db, ((picture, Restriction(level, HELD, spreads=False)) for picture, level in levels.items())
-        )
+        put_holds(self.db, levels)
 
     def add_matrix(self, record: MatrixRecord) -> None:
         state.write_matrix(self.db, record)
@@ -182,6 +177,7 @@ class Change:
     def names(self, pictures: Sequence[int]) -> dict[int, tuple[str, str]]:
         return access.read_names(self.db, pictures)
 
+    @collector_paused()
     def derive(self) -> None:
         """Bring the links and the cards in line with all that has changed."""
         items = self.items
@@ -194,18 +190,14 @@ class Change:
             self._relink(sorted(items.records), origins)
         items.choose_masters()
         self._relink(self._replace_corrected(origins), origins)
-        pending = sorted(items.pictures)
-        for start in range(0, len(pending), _CHUNK):
-            write_cards(
-                self.db, pending[start : start + _CHUNK], origins, self._configuration.policy, self.generation
-            )
+        write_cards(self.db, sorted(items.pictures), origins, self._configuration.policy, self.generation)
         for done in (items.keys, items.records, items.pictures, self._changed_records, self._spoken):
             done.clear()
 
     def _relink(self, numbers: list[int], origins: Mapping[int, Origin]) -> None:
         policy = self._configuration.policy
-        for start in range(0, len(numbers), _CHUNK):
-            chunk = numbers[start : start + _CHUNK]
+        for start in range(0, len(numbers), CHUNK):
+            chunk = numbers[start : start + CHUNK]
             self.items.pictures |= relink(self.db, chunk, self._changed_records, origins, policy, self.coming)
 
     def _replace_corrected(self, origins: Mapping[int, Origin]) -> list[int]:

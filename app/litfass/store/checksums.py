@@ -36,7 +36,8 @@ def is_intact(folder: Path) -> bool:
 
 def intact_rows(store: Path, record: MatrixRecord, checksums: Sequence[tuple[int, bytes]]) -> int:
     """How many rows from the start are as they were written. Each batch has its end and its checksum."""
-    rows, expected = 0, header(record, record.rows)
+    rows = 0
+    expected = header(record.dtype, record.rows, record.length)
     if (store / record.file).exists():
         with (store / record.file).open("rb") as file:
             if file.read(len(expected))[:10] == expected[:10]:

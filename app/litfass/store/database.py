@@ -3,7 +3,7 @@
 import errno
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -103,6 +103,15 @@ def to_json(value: Any) -> str:
 def listed(values: Iterable[Any]) -> tuple[str]:
     """The one parameter of a query that reads its values from `json_each(?)`."""
     return (to_json(list(values)),)
+
+
+def insert_rows(db: Database, table: str, columns: str, rows: Sequence[Sequence[Any]]) -> None:
+    """Insert or replace rows in one statement, which unlike `executemany` leaves Python's lock alone meanwhile."""
+    if rows:
+        values = ", ".join(f"json_extract(value, '$[{position}]')" for position in range(len(rows[0])))
+        db.execute(
+            f"INSERT OR REPLACE INTO {table} ({columns}) SELECT {values} FROM json_each(?)", listed(rows)
+        )
 
 
 def number_columns(db: Database, columns: list[str], source: str, parameters: Any = ()) -> Rows:

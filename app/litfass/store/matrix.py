@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,17 +18,22 @@ from litfass.store.state import MatrixRecord
 Matrix: TypeAlias = NDArray[Any]
 
 
-def header(record: MatrixRecord, rows: int) -> bytes:
+def header(dtype: str, rows: int, length: int) -> bytes:
     """NumPy pads the header so that its length doesn't depend on the number of rows."""
     buffer = io.BytesIO()
     np.lib.format.write_array_header_1_0(
-        buffer, {"descr": np.dtype(record.dtype).str, "fortran_order": False, "shape": (rows, record.length)}
+        buffer, {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": (rows, length)}
     )
     return buffer.getvalue()
 
 
+@cache
+def _header_bytes(dtype: str, length: int) -> int:
+    return len(header(dtype, 0, length))
+
+
 def committed_bytes(record: MatrixRecord) -> int:
-    return len(header(record, 0)) + record.rows * record.row_bytes
+    return _header_bytes(record.dtype, record.length) + record.rows * record.row_bytes
 
 
 def _check_whole(file: Path, record: MatrixRecord) -> None:
@@ -41,7 +47,9 @@ def map_matrix(store: Path, record: MatrixRecord) -> Matrix:
     if record.rows == 0:
         return np.empty(shape, record.dtype)
     _check_whole(store / record.file, record)
-    return np.asarray(np.memmap(store / record.file, record.dtype, "r", len(header(record, 0)), shape))
+    return np.asarray(
+        np.memmap(store / record.file, record.dtype, "r", _header_bytes(record.dtype, record.length), shape)
+    )
 
 
 def append_rows(store: Path, record: MatrixRecord, rows: Matrix) -> bytes:
@@ -51,14 +59,14 @@ def append_rows(store: Path, record: MatrixRecord, rows: Matrix) -> bytes:
     """
     path = store / record.file
     if record.rows == 0:
-        write_atomically(path, header(record, 0))
+        write_atomically(path, header(record.dtype, 0, record.length))
     _check_whole(path, record)
     with path.open("r+b") as file:
         file.seek(committed_bytes(record))
         file.write(content := np.ascontiguousarray(rows, record.dtype).tobytes())
         end = file.tell()
         file.seek(0)
-        file.write(header(record, record.rows + len(rows)))
+        file.write(header(record.dtype, record.rows + len(rows), record.length))
         file.truncate(end)
         os.fsync(file.fileno())
     return xxhash.xxh3_64_digest(content)

@@ -52,7 +52,7 @@ CREATE INDEX links_by_picture ON links (picture, fit, shared);
 
 CREATE TABLE cards (
     picture INTEGER PRIMARY KEY, first_year INTEGER NOT NULL, last_year INTEGER NOT NULL, facets TEXT NOT NULL,
-    shelf_mark TEXT, generation INTEGER NOT NULL, metadata BLOB NOT NULL
+    shelf_mark TEXT, generation INTEGER NOT NULL, metadata TEXT NOT NULL
 );
 CREATE INDEX cards_by_generation ON cards (generation);
 CREATE INDEX cards_by_shelf_mark ON cards (shelf_mark) WHERE shelf_mark IS NOT NULL;

@@ -1,6 +1,7 @@
 """One committed state of a store, with the decisions of that moment. It knows no audience: see `View`."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
@@ -77,7 +78,6 @@ class Snapshot:
         self.rows = self.state.rows
         self.matrices = {record.name: record for record in self.state.matrices if record.rows == self.rows}
         self.unfinished = [record for record in self.state.matrices if record.rows != self.rows]
-        self._mapped = {file: self._stamp(file, end) for file, end in self._mapped_files()}
 
     @cached_property
     def levels(self) -> Levels:
@@ -96,13 +96,19 @@ class Snapshot:
             yield db
 
     def matrix(self, record: MatrixRecord) -> matrix.Matrix:
-        """Of shape (record.rows, record.length)."""
-        depends_on = record.file, record.rows, self._stamp_of(record.file)
+        """Of shape (record.rows, record.length). Ask anew for each search: see `_stamp`."""
+        depends_on = (
+            record.file,
+            record.rows,
+            _stamp(f"{self.path}/{record.file}", matrix.committed_bytes(record)),
+        )
         return self.cache.get(
             ("matrix", record.fingerprint), depends_on, lambda: matrix.map_matrix(self.path, record)
         )
 
     def open_parts(self, record: MatrixRecord, open_part: Callable[[Path], T]) -> list[T]:
+        """The parts of a matrix's index. Ask anew for each search: see `_stamp`."""
+
         def open_all() -> list[T]:
             try:
                 return [open_part(self.path / part.folder) for part in record.parts]
@@ -111,7 +117,7 @@ class Snapshot:
                     f"the search index of {record.name} is damaged: run `litfass verify`"
                 ) from error
 
-        stamps = [self._mapped.get(file) for part in record.parts for file in self._files_in(part)]
+        stamps = [_stamp(file) for part in record.parts for file in self._files_in(part)]
         return self.cache.get(("parts", record.fingerprint), (record.parts, stamps), open_all)
 
     def preview(self, row: int, size: PreviewSize) -> bytes:
@@ -178,9 +184,6 @@ class Snapshot:
         connections = self._connections
         if connections.are_outdated() or self._day != today():
             return False
-        # Reading a mapped file that has been cut short would kill the process.
-        if any(self._stamp(file, stamp[0]) != stamp for file, stamp in self._mapped.items()):
-            return False
         return connections.versions() == (self.state.commit, self._decisions_version)
 
     def check_files(self) -> None:
@@ -192,31 +195,14 @@ class Snapshot:
         if self.layout.current.any():
             self.preview(int(self.layout.current.argmax()), "thumbnail")
 
-    def _mapped_files(self) -> Iterator[tuple[str, int]]:
-        """Each file that may be mapped, with the size that it must have at least."""
-        for record in self.state.matrices:
-            yield str(self.path / record.file), matrix.committed_bytes(record)
-            for part in record.parts:
-                yield from self._files_in(part).items()
+    def _files_in(self, part: IndexPart) -> list[str]:
+        return self.memo.get(part, lambda: sorted(map(str, (self.path / part.folder).glob("*.*"))))
 
-    def _files_in(self, part: IndexPart) -> dict[str, int]:
-        def sizes() -> dict[str, int]:
-            try:
-                with os.scandir(self.path / part.folder) as entries:
-                    return {entry.path: entry.stat().st_size for entry in entries}
-            except OSError:
-                return {}
 
-        return self.memo.get(part, sizes)
-
-    def _stamp_of(self, file: str) -> tuple[int, int, int]:
-        return self._mapped[str(self.path / file)]
-
-    @staticmethod
-    def _stamp(file: str, end: int) -> tuple[int, int, int]:
-        """It changes if the file is replaced or shrinks, but not if a matrix merely grows."""
-        try:
-            status = os.stat(file)  # noqa: PTH116
-        except OSError:
-            return end, 0, 0
-        return end, status.st_ino, min(status.st_size, end)
+def _stamp(file: str, end: int = sys.maxsize) -> tuple[int, int]:
+    """It changes if a file is replaced, or cut short of `end`. Reading its old mapping would kill the process."""
+    try:
+        status = os.stat(file)  # noqa: PTH116
+    except OSError:
+        return 0, 0
+    return status.st_ino, min(status.st_size, end)

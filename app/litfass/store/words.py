@@ -40,17 +40,14 @@ def _tokens(word: str) -> tuple[str, str]:
     if _UNSPACED.match(word):
         return " ".join(word), ""
     spellings = _spellings(word[:_LONGEST_WORD])
-    ends = (
-        []
-        if word.isdigit()
-        else [one[start:] for one in spellings for start in range(_HEAD, len(one) - _PART + 1)]
-    )
+    ends = [one[start:] for one in spellings for start in range(_HEAD, len(one) - _PART + 1)]
     return " ".join(spellings), " ".join(dict.fromkeys(ends))
 
 
 def tokens(text: str) -> tuple[str, str]:
     """The whole words, and their ends. A prefix search over the ends finds any part of a compound."""
-    both = [_tokens(word) for word in _words(text)]
+    # Numbers have no ends, and are too many for the cache.
+    both = [(word[:_LONGEST_WORD], "") if word.isdigit() else _tokens(word) for word in _words(text)]
     return " ".join([whole for whole, _ in both]), " ".join([ends for _, ends in both if ends])
 
 

@@ -1,14 +1,13 @@
 """Read a table of any format: its bytes, then its sheets, then their rows."""
 
-import gc
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from litfass.catalogue.fields import is_withholding
 from litfass.errors import OptionError, SourceError
+from litfass.machine import collector_paused
 from litfass.sources.columns import FIELDS, column_key, field_of
 from litfass.sources.table.decoding import check_encoding, decode
 from litfass.sources.table.delimited import read_delimited
@@ -30,19 +29,7 @@ class _Head(NamedTuple):
     above: list[Line]
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows form no cycles, and searching them for some again and again takes a quarter of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def read_table(
     path: Path,
     mapping: Mapping[str, str] | None = None,
