@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import litfass
-from benchmarks import everything, identify, inputs, load, synthetic
+from benchmarks import daily, everything, identify, inputs, load, synthetic
 from benchmarks.harness import THESIS, median_ms, private_mb, serving, serving_litfass, side_by_side
 from benchmarks.upload import SEARCH
 from litfass.images import read_picture
@@ -78,6 +78,7 @@ def run(scratch: Path) -> dict[str, Any]:
         results["private_mb_a_worker"] = private_mb(ours.pid)
     results["everything"] = everything.measure(store, scratch)
     real = np.array(matrix[:2583])
+    results["daily"] = daily.measure(store)
     del collection, snapshot, matrix
     if store.parent == scratch:
         shutil.rmtree(store)

@@ -48,11 +48,15 @@ def path_of(number: int) -> str:
     return f"box{number // 1000:04}/{number:07}.jpg"
 
 
+def folder_of(store: Path) -> Path:
+    return store.with_name(f"{store.name}-synthetic")
+
+
 def grow(store: Path, total: int, models: NDArray[np.intp]) -> None:
     """Add items up to `total`, modelled on the store's rows `models`. Their source exists, but not their files."""
     random = np.random.default_rng(0)
     grain = encode_jpeg(random.integers(0, 255, (48, 32, 3), np.uint8), 50)
-    (folder := store.with_name(f"{store.name}-synthetic")).mkdir(exist_ok=True)
+    (folder := folder_of(store)).mkdir(exist_ok=True)
     (folder / "readme.txt").write_text("These items are synthetic, and have no files.")
     with StoreWriter.open(store) as writer:
         known = [source for source in writer.state.sources.values() if source.location == str(folder)]

@@ -37,6 +37,13 @@ def test_one_picture_of_an_object_can_be_withheld(held):
     assert vars(verso.object) == {"id": verso.id, "pictures": 1}
 
 
+@pytest.mark.parametrize("name", ["P-7_r.jpg", "P-7_v.jpg"])
+def test_one_picture_of_a_withheld_object_can_be_released(held, name):
+    held.cli("withhold", "P-7")
+    held.cli("release", name, "--picture-only")
+    assert held.public() == {name, "P-8.jpg"}
+
+
 def test_a_takedown_holds_on_a_running_server_while_an_indexer_is_in_a_transaction(held):
     client = create_app(store=held.store).test_client()
     address = f"/items/{held.id_of('P-8.jpg')}/thumbnail.jpg"

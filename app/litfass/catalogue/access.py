@@ -76,10 +76,11 @@ def access_levels(
 def _last_decisions(rulings: Sequence[Ruling]) -> dict[int, Decision]:
     decisions: dict[int, Decision] = {}
     for decision, restricts, frees in rulings:
+        restricting = replace(decision, lifts=[])
         for picture in restricts:
             earlier = decisions.get(picture)
             if earlier is None or earlier.level <= decision.level:
-                decisions[picture] = replace(decision, lifts=[])
+                decisions[picture] = restricting
         decisions.update(dict.fromkeys(frees, decision))
     return decisions
 

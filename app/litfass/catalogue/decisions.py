@@ -12,7 +12,7 @@ from litfass.catalogue.levels import Level
 
 @dataclass(frozen=True)
 class Subject:
-    """The picture that a decision is about, in terms that outlive the store."""
+    """The picture or object that a decision is about, in terms that outlive the store."""
 
     id: str
     page: int = 0  # 0: the whole file.
@@ -57,9 +57,14 @@ class Decision:
 
 
 def in_force(decisions: Iterable[Decision]) -> list[Decision]:
-    """The last decision about each subject. Both lists go from the oldest to the newest."""
-    last: dict[str, Decision] = {}
+    """The last decision about each subject. Both lists go from the oldest to the newest.
+
+    One about a single picture leaves one about its whole object in force for the rest.
+    """
+    last: dict[tuple[str, bool], Decision] = {}
     for decision in decisions:
-        last.pop(decision.subject.id, None)
-        last[decision.subject.id] = decision
+        subject = decision.subject
+        for whole_object in {False, subject.whole_object}:
+            last.pop((subject.id, whole_object), None)
+        last[subject.id, subject.whole_object] = decision
     return list(last.values())

@@ -36,8 +36,17 @@ def withhold(
         raise OptionError("to make something public, release it")
 
     def decide(snapshot: Snapshot) -> list[Decision]:
-        subjects = [subject for name in names for subject in _subjects(snapshot, name, picture_only).values()]
-        return [Decision(subject, wanted, reason=reason) for subject in subjects]
+        return [
+            Decision(
+                replace(
+                    queries.subject_of(snapshot, pictures), whole_object=not picture_only, shelf_mark=mark
+                ),
+                wanted,
+                reason=reason,
+            )
+            for name in names
+            for pictures, mark in _named(snapshot, name, picture_only)
+        ]
 
     return _decide(store, decide)
 
@@ -55,13 +64,17 @@ def release(
     def decide(snapshot: Snapshot) -> list[Decision]:
         subjects: dict[int, Subject] = {}
         for name in names:
-            named = _subjects(snapshot, name, picture_only)
-            restricted = {
-                picture: one for picture, one in named.items() if snapshot.access.levels[picture] > wanted
-            }
-            if not restricted:
+            named = [
+                picture
+                for pictures, _ in _named(snapshot, name, picture_only)
+                for picture in sorted(pictures)
+            ]
+            if not (restricted := [picture for picture in named if snapshot.access.levels[picture] > wanted]):
                 raise OptionError(f"{name} is not restricted" + (f" beyond {wanted.label}" if wanted else ""))
-            subjects |= restricted
+            for picture in restricted:
+                subjects[picture] = replace(
+                    queries.subject_of(snapshot, [picture]), whole_object=not picture_only
+                )
         causes = queries.causes(snapshot, list(subjects))
         decisions = {
             picture: Decision(
@@ -90,15 +103,17 @@ def _decide(store: Location | None, decide: Callable[[Snapshot], list[Decision]]
     return report
 
 
-def _subjects(snapshot: Snapshot, name: str, picture_only: bool) -> dict[int, Subject]:
+def _named(snapshot: Snapshot, name: str, picture_only: bool) -> list[tuple[set[int], str]]:
+    """The pictures of each object that a name means, or each picture alone; with the name, unless it is an id."""
     pictures = queries.pictures_with_id(snapshot, name)
     shelf_mark = "" if pictures or picture_only else name
-    pictures = pictures or queries.pictures_named(snapshot, name)
-    chosen = sorted(pictures if picture_only else queries.whole_objects(snapshot, pictures))
-    return {
-        picture: replace(subject, whole_object=not picture_only, shelf_mark=shelf_mark)
-        for picture, subject in zip(chosen, queries.subjects_of(snapshot, chosen), strict=True)
-    }
+    remaining = pictures or queries.pictures_named(snapshot, name)
+    named = []
+    while remaining:
+        first = {min(remaining)}
+        named.append((first if picture_only else queries.whole_objects(snapshot, first), shelf_mark))
+        remaining -= named[-1][0]
+    return named
 
 
 def record_decisions(store: Path, decisions: Sequence[Decision], reader: StoreReader | None = None) -> None:
@@ -112,13 +127,19 @@ def record_decisions(store: Path, decisions: Sequence[Decision], reader: StoreRe
 
 
 def _with_copies(snapshot: Snapshot, decisions: Sequence[Decision]) -> list[Decision]:
-    by_row = {row: one for one in decisions if (row := snapshot.row_of(one.subject.id)) is not None}
-    found = find_copies(snapshot, list(by_row), snapshot.layout.leading) if can_compare(snapshot) else ()
-    return [
-        replace(by_row[row], subject=replace(by_row[row].subject, copies=snapshot.ids(copies)))
-        for row, copies in found
-        if copies
-    ]
+    layout = snapshot.layout
+    found = []
+    for decision in decisions if can_compare(snapshot) else ():
+        pictures = queries.pictures_with_id(snapshot, decision.subject.id)
+        if decision.subject.whole_object and not decision.loosens:
+            pictures = queries.whole_objects(snapshot, pictures)
+        rows = [row for row in layout.row_of_picture[sorted(pictures)].tolist() if row >= 0]
+        copies = {copy for _, some in find_copies(snapshot, rows, layout.leading) for copy in some}
+        if copies := copies - set(rows):
+            found.append(
+                replace(decision, subject=replace(decision.subject, copies=snapshot.ids(sorted(copies))))
+            )
+    return found
 
 
 def withholdings_by_id(snapshot: Snapshot, ids: Sequence[str]) -> list[Decision]:
@@ -126,7 +147,7 @@ def withholdings_by_id(snapshot: Snapshot, ids: Sequence[str]) -> list[Decision]
     decisions = []
     for picture in (_picture(snapshot, item_id) for item_id in ids):
         earlier = snapshot.access.decisions.get(picture)
-        (subject,) = queries.subjects_of(snapshot, [picture])
+        subject = queries.subject_of(snapshot, [picture])
         if not (earlier and earlier.level == Level.STAFF and earlier.subject.id == subject.id):
             decisions.append(Decision(subject, Level.STAFF))
     return decisions
@@ -139,7 +160,7 @@ def releases_by_id(snapshot: Snapshot, ids: Sequence[str]) -> list[Decision]:
         picture = _picture(snapshot, item_id)
         if not (picture in snapshot.access.decisions and snapshot.access.decisions[picture].level):
             raise OptionError(f"no decision withholds {item_id}. To overrule a record, use `litfass release`")
-        decisions += [Decision(subject, Level.PUBLIC) for subject in queries.subjects_of(snapshot, [picture])]
+        decisions.append(Decision(queries.subject_of(snapshot, [picture]), Level.PUBLIC))
     return decisions
 
 

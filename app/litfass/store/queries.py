@@ -1,6 +1,6 @@
 """The look-ups on a snapshot that only some commands and pages need."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -91,9 +91,9 @@ def access_with(snapshot: Snapshot, further: Sequence[Decision]) -> Access:
         return access.read_access(db, [*snapshot.decisions, *further], group, access.today())
 
 
-def subjects_of(snapshot: Snapshot, pictures: Sequence[int]) -> list[Subject]:
+def subject_of(snapshot: Snapshot, pictures: Collection[int]) -> Subject:
     with snapshot.database() as db:
-        return [subjects.subject_of(db, picture) for picture in pictures]
+        return subjects.subject_of(db, pictures)
 
 
 def outgrown_decisions(snapshot: Snapshot) -> list[Decision]:

@@ -28,7 +28,7 @@ CREATE TABLE items (
     unchecked INTEGER NOT NULL DEFAULT 0, generation INTEGER NOT NULL
 );
 CREATE INDEX items_by_id ON items (id);
-CREATE INDEX items_by_digest ON items (digest);
+CREATE INDEX items_by_digest ON items (digest, page);
 CREATE INDEX items_by_picture ON items (picture);
 CREATE INDEX items_by_source ON items (source);
 CREATE INDEX items_by_sheet ON items (sheet) WHERE sheet IS NOT NULL;
@@ -57,6 +57,7 @@ CREATE TABLE cards (
 CREATE INDEX cards_by_generation ON cards (generation);
 CREATE INDEX cards_by_shelf_mark ON cards (shelf_mark) WHERE shelf_mark IS NOT NULL;
 CREATE TABLE members (picture INTEGER PRIMARY KEY, object INTEGER NOT NULL, position INTEGER NOT NULL);
+CREATE INDEX members_by_object ON members (object);
 CREATE TABLE restrictions (
     picture INTEGER NOT NULL, level INTEGER NOT NULL, until INTEGER NOT NULL, spreads INTEGER NOT NULL,
     code INTEGER NOT NULL, cause TEXT NOT NULL, record INTEGER

@@ -1,6 +1,7 @@
 """Between decisions and pictures: name a picture so that it outlives the store, and find it again."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -46,24 +47,24 @@ def _files_of(db: Database, pictures: Iterable[int]) -> list[_File]:
     ]
 
 
-def subject_of(db: Database, picture: int) -> Subject:
-    """The picture as it is now."""
-    (item_id,) = db.execute("SELECT id FROM items WHERE serial = ?", (picture,)).fetchone()
-    files = _files_of(db, [picture])
+def subject_of(db: Database, pictures: Collection[int]) -> Subject:
+    """A picture, or an object's pictures, as they are now. The oldest gives the id."""
+    (item_id,) = db.execute("SELECT id FROM items WHERE serial = ?", (min(pictures),)).fetchone()
+    files = _files_of(db, pictures)
     files = [file for file in files if not file.retired] or files
+    page = max(file.page for file in files) if len(pictures) == 1 else 0
     places = sorted({file.place for file in files} - {""})
     sources = {file.source for file in files}
     spared = [
-        other for other, own, source, _ in _named(db, places) if own != picture and source not in sources
+        other for other, own, source, _ in _named(db, places) if own not in pictures and source not in sources
     ]
-    return Subject(
-        item_id, max(file.page for file in files), sorted({file.digest for file in files}), places, spared
-    )
+    return Subject(item_id, page, sorted({file.digest for file in files}), places, spared)
 
 
 def extended(db: Database, subject: Subject) -> Subject:
-    """The subject with every content and name that its picture has had."""
-    files = _files_of(db, pictures_with_ids(db, [subject.id]))
+    """The subject with every content and name that its pictures have had."""
+    pictures = pictures_with_ids(db, [subject.id])
+    files = _files_of(db, whole_objects(db, pictures) if subject.whole_object else pictures)
     places = sorted({*subject.places, *(file.place for file in files)} - {""})
     # In another version of a file, a page's number may belong to another page.
     digests = (
@@ -83,11 +84,11 @@ def _named(db: Database, places: Iterable[str]) -> list[tuple[str, int, int, byt
 
 def _holding(db: Database, subject: Subject) -> list[tuple[int, bytes, bool]]:
     """The picture, path and retirement of each item that has one of the subject's contents."""
-    query = "SELECT picture, path, retired FROM items WHERE digest = ? AND (?2 = 0 OR max(page, 1) = ?2)"
+    query = "SELECT picture, path, retired FROM items WHERE digest = ? AND page BETWEEN ? AND ?"
+    # A file of one page has the page 0.
+    pages = (subject.page if subject.page > 1 else 0, subject.page or sys.maxsize)
     return [
-        found
-        for digest in subject.digests
-        for found in db.execute(query, (bytes.fromhex(digest), subject.page))
+        found for digest in subject.digests for found in db.execute(query, (bytes.fromhex(digest), *pages))
     ]
 
 
@@ -123,11 +124,11 @@ def ruling_of(db: Database, decision: Decision, group: str) -> Ruling:
 def _covered(db: Database, subject: Subject, own: set[int], group: str) -> set[int]:
     holding = _holding(db, subject)
     # In a rebuilt store, a picture whose file had changed has another id.
-    own = own or {picture for picture, _, _ in holding}
+    own = set(own or (picture for picture, _, _ in holding))
     for item_id, picture, _, digest in _named(db, subject.places):
         is_other_page = subject.page and digest.hex() in subject.digests
         if item_id not in subject.spared and not is_other_page:
-            own = own | {picture}
+            own.add(picture)
     if subject.shelf_mark:
         own |= with_shelf_mark(db, subject.shelf_mark) or {
             link.picture

@@ -161,7 +161,7 @@ def _configuration(db: Database, old: dict[str, Any]) -> tuple[Configuration, li
 def _withholding(db: Database, item_id: str) -> Decision:
     """Its key is fixed, so that a migration that is run again after a kill adds nothing."""
     pictures = subjects.pictures_with_ids(db, [item_id])
-    subject = subjects.subject_of(db, min(pictures)) if pictures else Subject(item_id)
+    subject = subjects.subject_of(db, pictures) if pictures else Subject(item_id)
     reason = "withheld before the store was migrated"
     return Decision(
         subject, Level.STAFF, reason=reason, who="", when=_BEFORE_THE_UPGRADE, key=f"format-1 {item_id}"
