@@ -108,7 +108,8 @@ def test_the_next_run_finds_pages_and_derivatives_and_releases_nothing(online):
     online.table.unlink()
     report = online.nightly()
     assert report.released == []
-    assert [change.path for change in report.published] == ["album.tif"]
+    assert [change.path for change in report.published] == ["album.tif#2"]
+    assert report.removed == 0
     assert hidden(online) == HIDDEN | {"second-column.jpg", "later.jpg", "gone.tif", "secret.png"}
     assert online.titles()["album.tif#2"] == "Album"
     assert online.id_of("album.tif#1") == online.expected["ids"]["album.tif"]

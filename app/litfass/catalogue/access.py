@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from litfass.arrays import Rows
 from litfass.catalogue.decisions import Decision
+from litfass.catalogue.levels import Level
 
 COPY = "it is a copy of a restricted picture"
 Levels = NDArray[np.int8]
@@ -47,6 +48,11 @@ def cause_code(cause: str) -> int:
     return zlib.crc32(cause.encode(errors="replace"))
 
 
+def copy_at(level: int) -> str:
+    """What a decision lifts a copy's restriction by."""
+    return f"{COPY} ({Level(level).label})"
+
+
 def access_levels(
     count: int, restrictions: Restrictions, rulings: Sequence[Ruling], copies: Rows, today: int
 ) -> Access:
@@ -55,7 +61,7 @@ def access_levels(
     lifted = [
         picture << 32 | cause_code(cause)
         for picture, decision in decisions.items()
-        for cause in decision.lifts
+        for cause in decision.overrules
     ]
     holds = (restrictions.until == 0) | (restrictions.until > today)
     if lifted:
@@ -68,9 +74,9 @@ def access_levels(
         np.maximum.at(target, restrictions.picture[applies], restrictions.level[applies].astype(np.int8))
 
     inherited, original = _spread(own, copies)
-    inherited[[picture for picture, decision in decisions.items() if COPY in decision.lifts]] = 0
+    inherited[_released_copies(decisions, rulings, inherited, copies)] = 0
     original[inherited <= levels] = -1
-    return Access(np.maximum(levels, inherited), own, original, decisions)
+    return Access(np.maximum(levels, inherited.astype(np.int8)), own, original, decisions)
 
 
 def _last_decisions(rulings: Sequence[Ruling]) -> dict[int, Decision]:
@@ -85,8 +91,28 @@ def _last_decisions(rulings: Sequence[Ruling]) -> dict[int, Decision]:
     return decisions
 
 
-def _spread(own: Levels, copies: Rows) -> tuple[Levels, Rows]:
-    """For each picture, the strictest level among its copies and theirs, and the picture that has it."""
+def _released_copies(
+    decisions: dict[int, Decision], rulings: Sequence[Ruling], inherited: Rows, copies: Rows
+) -> list[int]:
+    """A copy's release ends when its original gets a stricter level, or is taken down after it."""
+    released = [
+        picture
+        for picture, decision in decisions.items()
+        if inherited[picture]
+        and any(copy_at(level) in decision.lifts for level in Level if level >= inherited[picture])
+    ]
+    if not released:
+        return []
+    order = {ruling.decision.key: number for number, ruling in enumerate(rulings, 1)}
+    takedowns = np.zeros(len(inherited), np.intp)
+    for picture, decision in decisions.items():
+        takedowns[picture] = 0 if decision.loosens else order[decision.key]
+    last_takedown, _ = _spread(takedowns, copies)
+    return [picture for picture in released if last_takedown[picture] < order[decisions[picture].key]]
+
+
+def _spread(own: Levels | Rows, copies: Rows) -> tuple[Rows, Rows]:
+    """For each picture, the largest value among its copies and theirs, and the picture that has it."""
     marks = np.zeros(len(own), np.intp)
     linked = copies.ravel()
     marks[linked] = np.where(own[linked], own[linked].astype(np.intp) << 32 | linked, 0)
@@ -94,4 +120,4 @@ def _spread(own: Levels, copies: Rows) -> tuple[Levels, Rows]:
         strictest = marks[uneven].max(axis=1)
         np.maximum.at(marks, uneven[:, 0], strictest)
         np.maximum.at(marks, uneven[:, 1], strictest)
-    return (marks >> 32).astype(np.int8), marks & 0xFFFFFFFF
+    return marks >> 32, marks & 0xFFFFFFFF

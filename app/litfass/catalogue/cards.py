@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from litfass.catalogue.fields import Fields
 from litfass.catalogue.names import NO_GROUPING, Fit
-from litfass.catalogue.policy import Policy, Restriction
+from litfass.catalogue.policy import DOUBT, Policy, Restriction
 from litfass.catalogue.records import Kind, Record, State, contradict
 
 # Format 1 kept an embargo column under the key `withheld`.
@@ -40,13 +40,14 @@ def cards_of(
     Until `all_tables_read`, no table can lift what a format 1 store had merged from them.
     """
     own = [_describing(some) for some in claims]
+    shareable = _shareable(own) if len(claims) > 1 else []
     cards = []
     for some, describing in zip(claims, own, strict=True):
         restrictions = _restrictions(some, policy, all_tables_read)
         if policy.required:
             restrictions += policy.lacking(_merged(list(filter(_can_clear, describing))))
-        if len(claims) > 1:
-            describing = _with_borrowed(describing, own)
+        if shareable and not _rows(describing):
+            describing = describing + shareable
         fields = _merged(describing)
         public = {key: fields[key] for key in policy.shown if fields.get(key)}
         label, position = _object_of(describing, sheet if len(claims) > 1 else None)
@@ -106,18 +107,16 @@ def _can_clear(claim: Claim) -> bool:
     return (is_current and is_complete) or record.origin.kind == Kind.MERGED
 
 
-def _with_borrowed(describing: list[Claim], all_describing: Sequence[list[Claim]]) -> list[Claim]:
-    """A verso or a page that no row describes shares the record of the rest of its sheet."""
+def _rows(claims: Sequence[Claim]) -> list[Claim]:
+    return [claim for claim in claims if claim.record.origin.kind >= Kind.MERGED]
 
-    def rows(claims: list[Claim]) -> list[Claim]:
-        return [claim for claim in claims if claim.record.origin.kind >= Kind.MERGED]
 
-    if rows(describing):
-        return describing
-    for claims in map(rows, all_describing):
+def _shareable(all_describing: Sequence[list[Claim]]) -> list[Claim]:
+    """A verso or a page that no row describes shares these with the rest of its sheet."""
+    for claims in map(_rows, all_describing):
         if shareable := [claim for claim in claims if claim.fit != Fit.PAGE]:
-            return describing + shareable
-    return describing
+            return shareable
+    return []
 
 
 def _object_of(describing: Sequence[Claim], sheet: str | None) -> tuple[str, int]:
@@ -160,8 +159,10 @@ def _restrictions(claims: Sequence[Claim], policy: Policy, all_tables_read: bool
                 continue
             answered = _answered_columns(record, later)
         for restriction in policy.restrictions(record.statement, answered):
-            doubt = "" if claim.fit >= Fit.ABOVE else " in a row that may mean it"
-            found.append(restriction._replace(cause=restriction.cause + doubt, record=record.number))
+            cause = restriction.cause + ("" if claim.fit >= Fit.ABOVE else DOUBT)
+            found.append(
+                restriction._replace(cause=cause, record=record.number, origin=record.origin.location)
+            )
     return found
 
 
@@ -193,12 +194,15 @@ def _answered_columns(record: Record, later: Sequence[Record]) -> set[str]:
 
 
 def _sharing_restrictions(cards: Sequence[Card]) -> list[Card]:
-    """What restricts one side of a sheet restricts the other."""
-    by_object: dict[str, dict[Restriction, None]] = defaultdict(dict)
+    """What restricts one side of a sheet restricts the other. Of the rows that say the same, one is enough."""
+    by_object: dict[str, dict[str, Restriction]] = defaultdict(dict)
     for card in cards:
         if card.object:
-            by_object[card.object] |= dict.fromkeys(one for one in card.restrictions if one.spreads)
-    return [
-        card._replace(restrictions=list(dict.fromkeys(card.restrictions) | by_object[card.object]))
-        for card in cards
-    ]
+            by_object[card.object] |= {one.name: one for one in card.restrictions if one.spreads}
+
+    def with_shared(card: Card) -> Card:
+        own = {one.name for one in card.restrictions}
+        shared = [one for name, one in by_object[card.object].items() if name not in own]
+        return card._replace(restrictions=card.restrictions + shared)
+
+    return list(map(with_shared, cards))

@@ -50,6 +50,11 @@ class Decision:
     who: str = field(default_factory=_user)
     when: str = field(default_factory=_now)
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
+    spent: list[str] = field(default_factory=list)  # Those of `lifts` that have since ended by themselves.
+
+    @property
+    def overrules(self) -> list[str]:
+        return [name for name in self.lifts if name not in self.spent]
 
     @property
     def loosens(self) -> bool:

@@ -4,7 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from litfass.catalogue.names import MASTER_EXTENSIONS, FileName, Fit, lookups, meanings, without_zeros, words
+from litfass.catalogue.names import (
+    MASTER_EXTENSIONS,
+    FileName,
+    Fit,
+    lookups,
+    meanings,
+    other_sides,
+    without_zeros,
+    words,
+)
 from litfass.catalogue.records import Kind, Link, Record, State
 
 _LONGEST_PAGE_NUMBER = 3
@@ -37,7 +46,14 @@ class Matching(NamedTuple):
     problem: str
 
 
-def match_record(record: Record, restricts: bool, previous: Sequence[Link], index: NameIndex) -> Matching:
+def match_record(
+    record: Record,
+    restricts: bool,
+    previous: Sequence[Link],
+    index: NameIndex,
+    *,
+    restricted_before: bool = True,
+) -> Matching:
     """Link a record to pictures. Only a record that `restricts` is linked to those it merely could mean.
 
     `previous` are its links so far, by which it follows a picture that has been renamed or is gone.
@@ -73,6 +89,9 @@ def match_record(record: Record, restricts: bool, previous: Sequence[Link], inde
                 fits = {candidate.picture: Fit.NAMESAKE for candidate in namesakes} | fits
     for link in previous:
         _carry_over(link, fits, record, found_all)
+        if not restricted_before and link.fit > Fit.FORMER and fits.get(link.picture) == Fit.FORMER:
+            # After renumbering, the row is another picture's. The one it left is exempt if it has its own.
+            fits[link.picture] = Fit.POSSIBLE
     return Matching(_as_links(fits, record, restricts), keys, "; ".join(problems))
 
 
@@ -90,11 +109,11 @@ def _look_up(name: str, index: NameIndex, keys: list[str]) -> tuple[str, int, li
 
 
 def _namesake_keys(record: Record) -> list[str]:
-    """What a restriction falls back on: the name in another folder or without its zeros, and the shelf mark."""
+    """What a restriction falls back on: the name in another folder or without its zeros, its sheet, the shelf mark."""
     names = [FileName.of(name) for name in record.statement.names]
     if record.origin.kind == Kind.MERGED:
         return [f"/{name.place}" for name in names]
-    keys = [words(name.plain_stem) for name in names]
+    keys = [key for name in names for key in (words(name.plain_stem), *other_sides(name))]
     if identifier := record.statement.fields.get("identifier"):
         keys.append(FileName.of(identifier).place)
     return list(dict.fromkeys([*keys, *map(without_zeros, keys)]))

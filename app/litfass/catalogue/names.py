@@ -49,11 +49,12 @@ _WORD = re.compile(r"\d+|[^\W\d_]+")
 # Words that say which version of a picture a file is, not which picture.
 _ROLE = (
     r"(?:masters?|orig|original[se]?|media|derivat(?:e|ives?)?|access|web|thumbs?|thumbnails?|previews?|"
+    r"nutzung(?:skopien?)?|vorschau|"
     r"tiff?s?|jpe?gs?|jp2|png|max|min|default|images|(?:hi|high|lo|low)[-_]?res|\d+ ?(?:dpi|px))"
 )
 _MASTER_WORD = re.compile(r"(?<![^\W_])(?:masters?|orig|original[se]?)(?![^\W_])")
-_ROLE_FOLDER = re.compile(_ROLE)
-_ROLE_AFFIXES = re.compile(rf"^(?:master|orig)[_-](?=.)|(?<=.)(?:[_.-]{_ROLE})+$")
+_ROLE_FOLDER = re.compile(rf"{_ROLE}|archiv(?:master|kopien?)?")
+_ROLE_AFFIXES = re.compile(rf"^(?:master|orig)[_-](?=.)|(?<=.)(?:[_.-]{_ROLE}|_pm|_ac)+$")
 _SIDE = re.compile(r"(.+?)(?:[_. -]+|(?<=\d))([rv]|recto|verso|front|back|[vr]s|(?:vorder|rück|rueck)seite)")
 _BACK_SIDES = ("v", "verso", "back", "rs", "rückseite", "rueckseite")
 _PAGE_WORD = r"(?:p|page|s|seite|bl|blatt|teil|part|sheet|fol)"
@@ -198,6 +199,12 @@ def meanings(path: str, group: str = "") -> list[Meaning]:
         if (short := without_zeros(padded)) != padded:
             found.append(Meaning(short, Fit.NAMESAKE, ""))
     return found
+
+
+def other_sides(name: FileName) -> list[str]:
+    """The key that finds both sides of the sheet, if this is the name of one."""
+    side = _SIDE.fullmatch(name.plain_stem)
+    return [words(side[1])] if side else []
 
 
 def without_zeros(key: str) -> str:

@@ -20,6 +20,7 @@ from litfass.catalogue.records import Statement
 # Anything else in a withholding column withholds: a doubtful value must not publish.
 _NOT_WITHHELD = frozenset(["", "0", "-", "n", "no", "nein", "false", "falsch", "frei"])
 _UNTIL = ("bis ", "until ", "gesperrt bis ")
+DOUBT = " in a row that may mean it"
 
 
 class Rule(NamedTuple):
@@ -33,10 +34,16 @@ class Rule(NamedTuple):
 
 class Restriction(NamedTuple):
     level: Level
-    cause: str  # For the keeper to read. A decision lifts a restriction by naming it.
+    cause: str  # For the keeper to read.
     until: int = 0  # The ordinal of the first day on which it no longer holds. 0: it doesn't end.
     spreads: bool = True  # To copies. The mere lack of a record says nothing about a copy.
     record: int | None = None
+    origin: str = ""  # The record's table or source.
+
+    @property
+    def name(self) -> str:
+        """What a decision lifts it by. It is the same in a rebuilt store, but not for another table."""
+        return self.cause.removesuffix(DOUBT) + (self.origin and f" in {self.origin}")
 
 
 @lru_cache(maxsize=2**14)

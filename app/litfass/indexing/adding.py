@@ -51,9 +51,7 @@ def add_files(
                     new.append(NewFile(FileState(*file[:4], decoded.digest), decoded.pages, file.replaces))
                     prepared += decoded.prepared
             if new:
-                writer.append(
-                    new, finish_rows(builders, prepared), unchecked=can_compare and writer.has_restrictions()
-                )
+                writer.append(new, finish_rows(builders, prepared), unchecked=can_compare)
                 replaced += [file.replaces for file in new if file.replaces is not None]
             bar.update(len(batch))
             pace.keep()

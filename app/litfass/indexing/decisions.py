@@ -1,11 +1,12 @@
 """Withhold and release pictures. A decision needs no lock, so it takes effect while an indexer runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from litfass.catalogue.access import COPY
+from litfass.catalogue.access import copy_at
 from litfass.catalogue.decisions import Decision, Subject
 from litfass.catalogue.levels import Level
 from litfass.derivations.copies import can_compare, find_copies
@@ -13,7 +14,8 @@ from litfass.errors import OptionError
 from litfass.indexing.options import Location
 from litfass.indexing.report import AccessReport, Standing, compare
 from litfass.store import Snapshot, StoreReader, locate_store, queries
-from litfass.store.decisions import add_decisions, update_subjects
+from litfass.store.decisions import add_decisions, update_decisions
+from litfass.store.writer import StoreWriter
 
 
 def withhold(
@@ -78,13 +80,15 @@ def release(
         causes = queries.causes(snapshot, list(subjects))
         decisions = {
             picture: Decision(
-                subject, wanted, sorted({one.restriction.cause for one in causes[picture]}), reason
+                subject, wanted, sorted({one.restriction.name for one in causes[picture]}), reason
             )
             for picture, subject in subjects.items()
         }
         still = queries.access_with(snapshot, list(decisions.values()))
         return [
-            replace(decision, lifts=[*decision.lifts, COPY]) if still.levels[picture] > wanted else decision
+            replace(decision, lifts=[*decision.lifts, copy_at(still.levels[picture])])
+            if still.levels[picture] > wanted
+            else decision
             for picture, decision in decisions.items()
         ]
 
@@ -104,14 +108,17 @@ def _decide(store: Location | None, decide: Callable[[Snapshot], list[Decision]]
 
 
 def _named(snapshot: Snapshot, name: str, picture_only: bool) -> list[tuple[set[int], str]]:
-    """The pictures of each object that a name means, or each picture alone; with the name, unless it is an id."""
+    """The pictures of each object that a name means, with its shelf mark; or each picture alone."""
     pictures = queries.pictures_with_id(snapshot, name)
-    shelf_mark = "" if pictures or picture_only else name
     remaining = pictures or queries.pictures_named(snapshot, name)
     named = []
     while remaining:
         first = {min(remaining)}
-        named.append((first if picture_only else queries.whole_objects(snapshot, first), shelf_mark))
+        if picture_only:
+            named.append((first, ""))
+        else:
+            whole = queries.whole_objects(snapshot, first)
+            named.append((whole, queries.own_shelf_mark(snapshot, whole) if pictures else name))
         remaining -= named[-1][0]
     return named
 
@@ -121,7 +128,7 @@ def record_decisions(store: Path, decisions: Sequence[Decision], reader: StoreRe
     if decisions:
         add_decisions(store, decisions)
     if restricting := [decision for decision in decisions if decision.level]:
-        update_subjects(
+        update_decisions(
             store, (reader or StoreReader(store)).read(partial(_with_copies, decisions=restricting))
         )
 
@@ -140,6 +147,25 @@ def _with_copies(snapshot: Snapshot, decisions: Sequence[Decision]) -> list[Deci
                 replace(decision, subject=replace(decision.subject, copies=snapshot.ids(sorted(copies))))
             )
     return found
+
+
+@contextmanager
+def ending_spent_releases(writer: StoreWriter) -> Iterator[None]:
+    """Once a table has lifted a restriction itself, no release overrules it if it comes back."""
+    released = {picture: one for picture, one in writer.snapshot().access.decisions.items() if one.lifts}
+
+    def restricting() -> dict[int, set[str]]:
+        causes = queries.causes(writer.snapshot(), list(released)) if released else {}
+        return {picture: {one.restriction.name for one in some} for picture, some in causes.items()}
+
+    before = restricting()
+    yield
+    after = restricting()
+    changed = []
+    for picture, decision in released.items():
+        if ended := (before[picture] - after[picture]).intersection(decision.lifts):
+            changed.append(replace(decision, spent=sorted(ended.union(decision.spent))))
+    update_decisions(writer.path, changed)
 
 
 def withholdings_by_id(snapshot: Snapshot, ids: Sequence[str]) -> list[Decision]:

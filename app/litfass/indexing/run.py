@@ -11,19 +11,20 @@ import numpy as np
 
 from litfass.derivations import all_derivations
 from litfass.derivations.matrices import Matrices
-from litfass.errors import LitfassError, SourceError
+from litfass.errors import LitfassError, SourceError, StoreError
 from litfass.indexing.adding import add_files
 from litfass.indexing.apply import apply_plan, remove_gone, report_tables
 from litfass.indexing.awaiting import awaited_after_failure, still_awaited
-from litfass.indexing.decisions import record_decisions
+from litfass.indexing.decisions import ending_spent_releases, record_decisions
 from litfass.indexing.options import IndexOptions, Location
 from litfass.indexing.plan import Plan, make_plan
 from litfass.indexing.report import IndexReport, Standing, compare
 from litfass.store import FileState, NewFile, Page, Snapshot, locate_store, queries
-from litfass.store.decisions import update_subjects
+from litfass.store.decisions import update_decisions
 from litfass.store.layout import Layout
 from litfass.store.opening import format_of, no_store, require_store
 from litfass.store.runs import Run, last_run, recording_run
+from litfass.store.schema import FORMAT_VERSION
 from litfass.store.writer import StoreWriter
 
 
@@ -46,6 +47,10 @@ def index(source: Location | None = None, **options: Any) -> IndexReport:
                 require_store(store)
             if asked.dry_run:
                 store = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        elif asked.dry_run and format_of(store) < FORMAT_VERSION:
+            raise StoreError(
+                f"the store at {store} must be migrated first, and a dry run changes nothing: run `litfass status`"
+            )
         writer = stack.enter_context(StoreWriter.open(store))
         previous = last_run(store)
         awaited = previous.awaited_table if previous else ""
@@ -95,7 +100,7 @@ def _carry_out(
         if record.fingerprint in plan.matrices.models:
             writer.put_model(record, plan.matrices.models[record.fingerprint])
     decided = writer.snapshot()
-    with writer.change() as change:
+    with ending_spent_releases(writer), writer.change() as change:
         origins = apply_plan(change, plan, decided, decided.decisions, options, report)
     record_decisions(writer.path, plan.releases)
     writer.tidy()
@@ -103,13 +108,17 @@ def _carry_out(
     derivations = all_derivations(options.device)
     Matrices(options.device).update(writer)
     replaced = add_files(writer, plan, options, derivations, report)
+    if plan.changes.gone and plan.changes.pending:
+        # A file that was renamed and altered at once is only known as a copy while its original is there.
+        for derivation in (one for one in derivations if one.keeps_pace):
+            derivation.update(writer)
     with writer.change() as change:
         remove_gone(change, plan, options, report)
     for derivation in derivations:
         derivation.update(writer)
 
     after = writer.snapshot()
-    update_subjects(writer.path, queries.outgrown_decisions(after))
+    update_decisions(writer.path, queries.outgrown_decisions(after))
     report_tables(writer, plan, origins, report)
     standing = Standing.of(after.layout, after.access)
     compare(Standing.of(before.layout, before.access), standing, partial(queries.names, after), report)
@@ -153,7 +162,10 @@ def _count(plan: Plan, replaced: Sequence[int], before: Layout, after: Layout, r
         return sum(plan.known[first].pages or 1 for first in files if first not in derivatives)
 
     report.added = int(np.count_nonzero(is_current & ~was_current))
-    report.removed = int(np.count_nonzero(was_current & ~is_current))
+    # A picture that has only proved to be another's derivative is still there.
+    has_file = np.zeros(after.picture_count, bool)
+    has_file[before.pictures[after.current[: len(before.pictures)]]] = True
+    report.removed = int(np.count_nonzero(was_current & ~is_current & ~has_file))
     report.updated = pictures([*replaced, *plan.changes.moved])
     report.unchanged = pictures([*plan.changes.unchanged, *plan.changes.touched])
     report.derivatives = int(np.count_nonzero(after.current & ~after.leading))

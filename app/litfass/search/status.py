@@ -140,7 +140,7 @@ def list_restricted(snapshot: Snapshot) -> list[Restricted]:
 
 def _holds(cause: Cause, decision: Decision | None) -> bool:
     has_ended = 0 < cause.restriction.until <= today()
-    return not has_ended and not (decision and cause.restriction.cause in decision.lifts)
+    return not has_ended and not (decision and cause.restriction.name in decision.overrules)
 
 
 def _in_words(cause: Cause) -> str:

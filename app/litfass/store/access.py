@@ -63,20 +63,22 @@ def read_causes(db: Database, pictures: Sequence[int]) -> dict[int, list[Cause]]
         listed(pictures),
     )
     for picture, level, cause, until, origin, line, state in found:
-        where = ""
-        if origin in origins:
-            where = origins[origin].location
-            if origins[origin].kind == Kind.TABLE:
-                where = f"a row that {where} no longer has" if state else f"line {line} of {where}"
-        causes[picture].append(Cause(Restriction(Level(level), cause, until), where))
+        where = location = origins[origin].location if origin in origins else ""
+        if location and origins[origin].kind == Kind.TABLE:
+            where = f"a row that {location} no longer has" if state else f"line {line} of {location}"
+        causes[picture].append(Cause(Restriction(Level(level), cause, until, origin=location), where))
     return causes
 
 
 def read_names(db: Database, pictures: Sequence[int]) -> dict[int, tuple[str, str]]:
-    """Each picture's id, and the path of the file that stands, or last stood, for it."""
+    """Each picture's id, and the path of the file that stands, or last stood, for it, with its `#page`."""
     found = db.execute(
-        "SELECT first.serial, first.id, file.path FROM json_each(?) JOIN items AS first ON first.serial = value "
-        "JOIN items AS file ON file.picture = value ORDER BY file.retired DESC, file.derivative DESC, file.serial",
+        "SELECT first.serial, first.id, file.path, file.page FROM json_each(?) "
+        "JOIN items AS first ON first.serial = value JOIN items AS file ON file.picture = value "
+        "ORDER BY file.retired DESC, file.derivative DESC, file.serial",
         listed(pictures),
     )
-    return {picture: (item_id, printable(path)) for picture, item_id, path in found}
+    return {
+        picture: (item_id, printable(path) + (f"#{page}" if page else ""))
+        for picture, item_id, path, page in found
+    }

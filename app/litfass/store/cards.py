@@ -17,6 +17,7 @@ from litfass.catalogue.names import Fit, position_of, printable
 from litfass.catalogue.policy import Policy, Restriction
 from litfass.catalogue.records import Kind, Origin
 from litfass.store.database import Database, insert_rows, listed
+from litfass.store.linking import insert_links
 from litfass.store.records import read_records
 from litfass.store.words import tokens
 
@@ -45,6 +46,7 @@ class _Rows:
     words: list[tuple[Any, ...]] = field(default_factory=list)
     members: list[tuple[int, int, int]] = field(default_factory=list)
     restrictions: list[tuple[Any, ...]] = field(default_factory=list)
+    links: list[tuple[int, int, Fit, bool]] = field(default_factory=list)
 
 
 class _Chunk(NamedTuple):
@@ -92,6 +94,9 @@ def _derive(chunk: _Chunk, policy: Policy, all_tables_read: bool) -> _Rows:
         for picture, own, card in zip(pictures, claims, cards, strict=True):
             if card.restrictions:
                 rows.restrictions += [_restriction_row(picture, one) for one in card.restrictions]
+                # A verso stays restricted by its recto's row when the recto is deleted or renamed.
+                borrowed = {one.record for one in card.restrictions} - {claim.record.number for claim in own}
+                rows.links += [(record, picture, Fit.POSSIBLE, False) for record in borrowed if record]
             if picture in chunk.shown:
                 is_harvested = Kind.HARVEST in [claim.record.origin.kind for claim in own]
                 _add_card(rows, picture, card, chunk.shown[picture], is_harvested, policy)
@@ -154,7 +159,7 @@ def _searchable(public: Fields, file_name: str) -> tuple[str, str, str, str]:
 
 
 def _restriction_row(picture: int, one: Restriction) -> tuple[Any, ...]:
-    return picture, int(one.level), one.until, int(one.spreads), cause_code(one.cause), one.cause, one.record
+    return picture, int(one.level), one.until, int(one.spreads), cause_code(one.name), one.cause, one.record
 
 
 def _write(db: Database, rows: _Rows, generation: int) -> None:
@@ -168,6 +173,7 @@ def _write(db: Database, rows: _Rows, generation: int) -> None:
     insert_rows(db, "words", "rowid, title, record, ends, lettering", rows.words)
     insert_rows(db, "members", "picture, object, position", rows.members)
     insert_rows(db, "restrictions", _RESTRICTION_COLUMNS, rows.restrictions)
+    insert_links(db, rows.links)
 
 
 def put_holds(db: Database, levels: Mapping[int, Level]) -> None:

@@ -17,7 +17,7 @@ from litfass.store.database import Database, listed
 from litfass.store.files import FileState, NewFile, read_files
 from litfass.store.items import Items
 from litfass.store.layout import Layout, read_layout
-from litfass.store.linking import insert_links, relink, replace_corrected
+from litfass.store.linking import insert_links, relink, replace_corrected, restricting_among
 from litfass.store.names import ComingFiles, keys_of, records_seeking
 from litfass.store.records import Entry
 from litfass.store.state import Configuration, IndexPart, MatrixRecord, SourceRecord, State
@@ -101,6 +101,9 @@ class Change:
         if origin != known:
             origin = replace(origin, number=records.write_origin(self.db, origin))
         revision = self.generation if is_news else 0
+        if restricting := restricting_among(self.db, records_seeking(self.db, self.items.keys)):
+            # A restriction must follow this run's renames before its row can change.
+            self._relink(sorted(restricting), records.read_origins(self.db))
         if changed := records.import_entries(self.db, origin, entries, revision, is_whole=is_whole):
             self._changed_records.update(changed)
             self._spoken.add(origin.number)

@@ -74,8 +74,8 @@ def add_decisions(store: Path, decisions: Iterable[Decision]) -> int:
         ).rowcount
 
 
-def update_subjects(store: Path, decisions: Iterable[Decision]) -> None:
-    """Store what has since been learnt about these decisions' subjects."""
+def update_decisions(store: Path, decisions: Iterable[Decision]) -> None:
+    """Store what has since been learnt about these decisions."""
     if rows := [(json.dumps(decision_to_json(one)), one.key) for one in decisions]:
         with (
             closing(open_decisions(store, writable=True)) as db,

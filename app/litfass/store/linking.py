@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
-from litfass.catalogue.matching import match_record
+from litfass.catalogue.matching import Matching, match_record
 from litfass.catalogue.names import Fit, lookups
 from litfass.catalogue.policy import Policy
 from litfass.catalogue.records import Kind, Link, Origin, State
@@ -26,17 +26,27 @@ def relink(
     """Match these records again. Returns the pictures whose links, or whose `changed` records, differ."""
     records = read_records(db, numbers, origins).values()
     previous = _links_of(db, numbers)
+    restricting = restricting_among(db, previous)
     index = StoredNames(db, policy.group, coming)
     named = (record for record in records if record.origin.kind != Kind.MERGED)
     index.prefetch(next(lookups(name)).key for record in named for name in record.statement.names)
 
     affected: set[int] = set()
+    ambiguous: dict[tuple[str, ...], Matching] = {}
     added, dropped, sought, verdicts = [], [], [], []
     for record in records:
         number = record.number
         restricts = bool(policy.restrictions(record.statement))
         old = previous.get(number, ())
-        links, keys, problem = match_record(record, restricts, old, index)
+        names = tuple(record.statement.names)
+        # Thousands of rows may say scan0001.jpg, and as many folders hold one.
+        is_plain = not (restricts or old) and record.origin.kind == Kind.TABLE and not record.state
+        matching = (is_plain and ambiguous.get(names)) or match_record(
+            record, restricts, old, index, restricted_before=number in restricting
+        )
+        links, keys, problem = matching
+        if is_plain and problem:
+            ambiguous[names] = matching
         differing = set(links).symmetric_difference(old) if old else links
         affected.update(link.picture for link in differing)
         if number in changed:
@@ -54,6 +64,11 @@ def relink(
         verdicts,
     )
     return affected
+
+
+def restricting_among(db: Database, records: Iterable[int]) -> set[int]:
+    query = "SELECT record FROM json_each(?) JOIN records ON record = value WHERE restricts"
+    return {record for (record,) in db.execute(query, listed(records))}
 
 
 def insert_links(db: Database, links: Iterable[tuple[int, int, Fit, bool]]) -> None:

@@ -99,10 +99,9 @@ def subject_of(snapshot: Snapshot, pictures: Collection[int]) -> Subject:
 def outgrown_decisions(snapshot: Snapshot) -> list[Decision]:
     """The restricting decisions whose pictures have since had other files or names, with those added."""
     restricting = [decision for decision in in_force(snapshot.decisions) if not decision.loosens]
+    group = snapshot.state.configuration.policy.group
     with snapshot.database() as db:
-        grown = [
-            replace(decision, subject=subjects.extended(db, decision.subject)) for decision in restricting
-        ]
+        grown = [replace(one, subject=subjects.remembered(db, one.subject, group)) for one in restricting]
     return [new for old, new in zip(restricting, grown, strict=True) if new != old]
 
 
@@ -118,6 +117,16 @@ def whole_objects(snapshot: Snapshot, pictures: set[int]) -> set[int]:
         return {
             picture for picture in subjects.whole_objects(db, pictures) if picture < snapshot.state.serials
         }
+
+
+def own_shelf_mark(snapshot: Snapshot, pictures: set[int]) -> str:
+    """The shelf mark that these pictures have, unless others have it too."""
+    with snapshot.database() as db:
+        found = db.execute(
+            "SELECT DISTINCT shelf_mark FROM json_each(?) JOIN cards ON picture = value WHERE shelf_mark != ''",
+            listed(pictures),
+        ).fetchall()
+        return next((mark for (mark,) in found if subjects.with_shelf_mark(db, mark) <= pictures), "")
 
 
 def pictures_named(snapshot: Snapshot, name: str) -> set[int]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import orjson
 
@@ -135,12 +135,36 @@ def import_entries(
                     rewritten.append((statement, given.line, revision, old.number))
                 elif given.line != old.line:
                     moved.append((given.line, old.number))
+    left_behind = _leave_behind(db, [number for *_, number in rewritten])
     db.executemany(
         "UPDATE records SET statement = ?, line = ?, revision = ?, state = 0 WHERE record = ?", rewritten
     )
     db.executemany("UPDATE records SET line = ? WHERE record = ?", moved)
-    changed = [number for *_, number in rewritten] + _mark_missed(db, missed)
+    changed = [number for *_, number in rewritten] + left_behind + _mark_missed(db, missed)
     return [*changed, *insert_records(db, origin.number, new, revision, State.PRESENT)]
+
+
+def _leave_behind(db: Database, numbers: list[int]) -> list[int]:
+    """Before rows change, copy them for the pictures that lost their names to other files.
+
+    What such a row says from now on is about the new file. Returns the copies.
+    """
+    found = db.execute(
+        "SELECT DISTINCT record FROM json_each(?) JOIN links ON record = value WHERE fit = ?",
+        (*listed(numbers), int(Fit.FORMER)),
+    )
+    copies = []
+    for (number,) in found.fetchall():
+        copy = db.execute(
+            "INSERT INTO records (origin, name, line, revision, state, restricts, sound, statement) "
+            "SELECT origin, '', line, revision, ?, restricts, sound, statement FROM records WHERE record = ?",
+            (int(State.REPLACED), number),
+        )
+        copies.append(cast(int, copy.lastrowid))
+        db.execute(
+            "UPDATE links SET record = ? WHERE record = ? AND fit = ?", (copies[-1], number, int(Fit.FORMER))
+        )
+    return copies
 
 
 def _mark_missed(db: Database, missed: list[tuple[_Stored, bool]]) -> list[int]:

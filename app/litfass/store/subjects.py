@@ -56,12 +56,12 @@ def subject_of(db: Database, pictures: Collection[int]) -> Subject:
     places = sorted({file.place for file in files} - {""})
     sources = {file.source for file in files}
     spared = [
-        other for other, own, source, _ in _named(db, places) if own not in pictures and source not in sources
+        other for other, own, source in _named(db, places) if own not in pictures and source not in sources
     ]
     return Subject(item_id, page, sorted({file.digest for file in files}), places, spared)
 
 
-def extended(db: Database, subject: Subject) -> Subject:
+def _extended(db: Database, subject: Subject) -> Subject:
     """The subject with every content and name that its pictures have had."""
     pictures = pictures_with_ids(db, [subject.id])
     files = _files_of(db, whole_objects(db, pictures) if subject.whole_object else pictures)
@@ -73,18 +73,18 @@ def extended(db: Database, subject: Subject) -> Subject:
     return replace(subject, digests=digests, places=places)
 
 
-def _named(db: Database, places: Iterable[str]) -> list[tuple[str, int, int, bytes]]:
-    """The id, picture, source and digest of the current files with these names."""
+def _named(db: Database, places: Iterable[str]) -> list[tuple[str, int, int]]:
+    """The id, picture and source of the current files with these names."""
     return db.execute(
-        "SELECT items.id, picture, source, digest FROM json_each(?) JOIN names ON names.key = '/' || value "
+        "SELECT items.id, picture, source FROM json_each(?) JOIN names ON names.key = '/' || value "
         f"AND fit = {Fit.FILE:d} JOIN items USING (serial)",
         listed(places),
     ).fetchall()
 
 
 def _holding(db: Database, subject: Subject) -> list[tuple[int, bytes, bool]]:
-    """The picture, path and retirement of each item that has one of the subject's contents."""
-    query = "SELECT picture, path, retired FROM items WHERE digest = ? AND page BETWEEN ? AND ?"
+    """The picture and path of each item that has one of the subject's contents, and whether it is shown."""
+    query = "SELECT picture, path, NOT (retired OR derivative) FROM items WHERE digest = ? AND page BETWEEN ? AND ?"
     # A file of one page has the page 0.
     pages = (subject.page if subject.page > 1 else 0, subject.page or sys.maxsize)
     return [
@@ -114,25 +114,52 @@ def ruling_of(db: Database, decision: Decision, group: str) -> Ruling:
     own = pictures_with_ids(db, [decision.subject.id])
     frees = {
         picture
-        for picture, path, retired in (_holding(db, decision.subject) if decision.loosens else ())
-        if not retired and (picture in own or FileName.of(printable(path)).place in decision.subject.places)
+        for picture, path, is_shown in (_holding(db, decision.subject) if decision.loosens else ())
+        if is_shown and (picture in own or FileName.of(printable(path)).place in decision.subject.places)
     }
-    restricts = _covered(db, extended(db, decision.subject), own, group) if decision.level else set()
+    restricts = _covered(db, _extended(db, decision.subject), group) if decision.level else set()
+    if decision.level and not restricts:  # The store was rebuilt after the original had gone.
+        restricts = pictures_with_ids(db, decision.subject.copies)
     return Ruling(decision, sorted(restricts), sorted(frees))
 
 
-def _covered(db: Database, subject: Subject, own: set[int], group: str) -> set[int]:
-    holding = _holding(db, subject)
+def remembered(db: Database, subject: Subject, group: str) -> Subject:
+    """The subject with the contents of all that it covers today, so that no rename frees any of them."""
+    subject = _extended(db, subject)
+    if subject.page:
+        return subject
+    files = _files_of(db, _covered(db, subject, group))
+    return replace(
+        subject, digests=sorted({*subject.digests, *(one.digest for one in files if not one.retired)})
+    )
+
+
+def _covered(db: Database, subject: Subject, group: str) -> set[int]:
+    holding = {picture for picture, _, _ in _holding(db, subject)}
     # In a rebuilt store, a picture whose file had changed has another id.
-    own = set(own or (picture for picture, _, _ in holding))
-    for item_id, picture, _, digest in _named(db, subject.places):
-        is_other_page = subject.page and digest.hex() in subject.digests
-        if item_id not in subject.spared and not is_other_page:
+    own = pictures_with_ids(db, [subject.id]) or set(holding)
+    other_pages = _pages_of_files(db, subject) if subject.page else set()
+    for item_id, picture, _ in _named(db, subject.places):
+        if item_id not in subject.spared and picture not in other_pages:
             own.add(picture)
     if subject.shelf_mark:
-        own |= with_shelf_mark(db, subject.shelf_mark) or {
-            link.picture
-            for link in match_name(db, subject.shelf_mark, group).links
-            if link.fit > Fit.POSSIBLE
-        }
-    return (whole_objects(db, own) if subject.whole_object else own) | {picture for picture, _, _ in holding}
+        own |= _meant_by(db, subject.shelf_mark, group) - pictures_with_ids(db, subject.spared)
+    return (whole_objects(db, own) if subject.whole_object else own) | holding
+
+
+def _pages_of_files(db: Database, subject: Subject) -> set[int]:
+    return {picture for picture, _, _ in _holding(db, replace(subject, page=0))}
+
+
+def _meant_by(db: Database, shelf_mark: str, group: str) -> set[int]:
+    """As for a row that restricts: also what the name merely could mean, unless a row describes that."""
+    marked = with_shelf_mark(db, shelf_mark)
+    links = [link for link in match_name(db, shelf_mark, group).links if link.fit >= Fit.POSSIBLE]
+    described = _numbers(
+        db,
+        "SELECT picture FROM json_each(?) JOIN links ON picture = value WHERE fit > ?",
+        *listed(link.picture for link in links),
+        int(Fit.FOLLOWED),
+    )
+    certain = marked or {link.picture for link in links if link.fit > Fit.POSSIBLE}
+    return certain | ({link.picture for link in links} - described)

@@ -109,7 +109,7 @@ class StoreWriter:
         """A test of whether a cell names a picture that the store has, or is about to get."""
         return StoredNames(self._db, self.state.configuration.policy.group, coming).names_picture
 
-    def has_restrictions(self) -> bool:
+    def _has_restrictions(self) -> bool:
         """Whether any record or decision restricts, even a picture that is still to come."""
         with self._reading() as db:
             by_record = db.execute("SELECT 1 FROM records WHERE restricts LIMIT 1").fetchall()
@@ -117,7 +117,7 @@ class StoreWriter:
 
     def sought_by_restrictions(self, paths: Sequence[bytes]) -> set[bytes]:
         """Those of these paths that a restricting record or decision may mean."""
-        if not self.has_restrictions():
+        if not self._has_restrictions():
             return set()
         group = self.state.configuration.policy.group
         decided = {f"/{place}" for decision in load_decisions(self.path) for place in decision.subject.places}
