@@ -23,6 +23,9 @@ class Files:
             if meaning.key == key
         ]
 
+    def find_harvested(self, key):
+        return []
+
     def find(self, key):
         return [found for found in self.find_namesakes(key) if found.fit > Fit.NAMESAKE]
 

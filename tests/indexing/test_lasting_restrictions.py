@@ -6,6 +6,9 @@ from contextlib import closing
 import pytest
 
 import litfass
+from helpers import QUICK
+from iiif_server import IiifServer
+from library import artwork, touch
 
 HEADER = "file,title,gesperrt\n"
 
@@ -111,6 +114,32 @@ def test_withholding_one_page_spares_the_page_that_has_a_derivative(library):
     library.index()
     report = litfass.withhold("B.tif#2", store=library.store, picture_only=True)
     assert [change.path for change in report.restricted] == ["B.tif#2"]
+
+
+def test_a_restricted_page_stays_hidden_when_a_page_is_put_before_it(library):
+    library.scan("album.tif", art=1, pages=3)
+    library.index(HEADER + "album.tif#2,S,ja\n")
+    artwork(0).save(library.scans / "album.tif", save_all=True, append_images=list(map(artwork, [1, 2, 3])))
+    touch(library.scans / "album.tif")
+    library.nightly()
+    assert library.public() == {"album.tif#1", "album.tif#4"}
+
+
+@pytest.mark.parametrize("table_comes_first", [True, False])
+def test_a_row_restricts_the_canvases_that_have_its_shelf_mark(library, table_comes_first):
+    table = "Signatur,gesperrt\nP-7,ja\n"
+    library.scan("a.jpg")
+    library.index(table if table_comes_first else None)
+    with IiifServer() as server:
+        server.documents["/two-sided"]["metadata"].append({"label": "Signatur", "value": "P-7"})
+        litfass.index(f"{server.base}/top", store=library.store, rate=1000, **QUICK)
+        if not table_comes_first:
+            library.index(table)
+        server.shutdown()
+    hidden = set(library.pictures("staff")) - library.public()
+    assert [library.pictures("staff")[name].metadata["identifier"] for name in hidden] == ["P-7", "P-7"]
+    library.index("Signatur,gesperrt\nP-7,\n")
+    assert hidden <= library.public()
 
 
 @pytest.fixture

@@ -39,6 +39,9 @@ class NameIndex(Protocol):
     def find_namesakes(self, key: str, limit: int) -> Sequence[Candidate]:
         """Like `find`, but also the files that the key finds only as `Fit.NAMESAKE`."""
 
+    def find_harvested(self, key: str) -> Sequence[int]:
+        """The pictures to which a harvest gives a shelf mark with this key."""
+
 
 class Matching(NamedTuple):
     links: list[Link]
@@ -87,6 +90,10 @@ def match_record(
             if len(namesakes) <= _MOST_NAMESAKES:
                 keys.append(key)
                 fits = {candidate.picture: Fit.NAMESAKE for candidate in namesakes} | fits
+    if restricts and names and record.origin.kind == Kind.TABLE:
+        for key in {shelf_mark_key(record), *(FileName.of(name).place for name in names)} - {""}:
+            keys.append(key)
+            fits = dict.fromkeys(index.find_harvested(key), Fit.POSSIBLE) | fits
     for link in previous:
         _carry_over(link, fits, record, found_all)
         if not restricted_before and link.fit > Fit.FORMER and fits.get(link.picture) == Fit.FORMER:
@@ -108,14 +115,19 @@ def _look_up(name: str, index: NameIndex, keys: list[str]) -> tuple[str, int, li
     return "", 0, found
 
 
+def shelf_mark_key(record: Record) -> str:
+    identifier = record.statement.fields.get("identifier")
+    return FileName.of(identifier).place if identifier else ""
+
+
 def _namesake_keys(record: Record) -> list[str]:
     """What a restriction falls back on: the name in another folder or without its zeros, its sheet, the shelf mark."""
     names = [FileName.of(name) for name in record.statement.names]
     if record.origin.kind == Kind.MERGED:
         return [f"/{name.place}" for name in names]
     keys = [key for name in names for key in (words(name.plain_stem), *other_sides(name))]
-    if identifier := record.statement.fields.get("identifier"):
-        keys.append(FileName.of(identifier).place)
+    if mark := shelf_mark_key(record):
+        keys.append(mark)
     return list(dict.fromkeys([*keys, *map(without_zeros, keys)]))
 
 

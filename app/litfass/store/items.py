@@ -69,6 +69,8 @@ class Items:
             )
             self._name(serial + offset)
             self.versions.join(serial + offset)
+        if len(earlier) > 1:
+            self.versions.follow_pages(earlier, range(serial, serial + len(file.pages)))
 
     def relocate(self, first: int, file: FileState) -> None:
         """Record that a file was renamed, touched or had its pages counted."""

@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
-from litfass.catalogue.matching import Matching, match_record
+from litfass.catalogue.matching import Matching, match_record, shelf_mark_key
 from litfass.catalogue.names import Fit, lookups
 from litfass.catalogue.policy import Policy
-from litfass.catalogue.records import Kind, Link, Origin, State
+from litfass.catalogue.records import Kind, Link, Origin, Record, State
 from litfass.store.database import Database, listed
-from litfass.store.names import ComingFiles, StoredNames
+from litfass.store.names import HARVESTED, ComingFiles, StoredNames, records_seeking
 from litfass.store.records import read_records
 
 _FITS = list(Fit)
+_SEEK = "INSERT OR IGNORE INTO sought (key, record) VALUES (?, ?)"
 
 
 def relink(
@@ -57,13 +58,31 @@ def relink(
         verdicts.append((restricts, not record.statement.unknown, problem, number))
     db.executemany("DELETE FROM links WHERE record = ? AND picture = ?", dropped)
     insert_links(db, added)
-    db.executemany("INSERT OR IGNORE INTO sought (key, record) VALUES (?, ?)", sought)
+    db.executemany(_SEEK, sought)
     db.executemany(
         "UPDATE records SET restricts = ?1, sound = ?2, problem = ?3 "
         "WHERE record = ?4 AND (restricts, sound, problem) != (?1, ?2, ?3)",
         verdicts,
     )
-    return affected
+    return affected | _relink_by_shelf_mark(db, records, origins, policy, coming)
+
+
+def _relink_by_shelf_mark(
+    db: Database,
+    records: Iterable[Record],
+    origins: Mapping[int, Origin],
+    policy: Policy,
+    coming: ComingFiles,
+) -> set[int]:
+    """A canvas's name is an address, so a row that restricts a shelf mark finds it through its manifest."""
+    harvested = (record for record in records if record.origin.kind == Kind.HARVEST)
+    marks = {record.number: key for record in harvested if (key := shelf_mark_key(record))}
+    if not marks:
+        return set()
+    db.executemany(_SEEK, [(HARVESTED + key, number) for number, key in marks.items()])
+    seeking = read_records(db, restricting_among(db, records_seeking(db, set(marks.values()))), origins)
+    rows = [number for number, record in seeking.items() if record.origin.kind == Kind.TABLE]
+    return relink(db, rows, set(), origins, policy, coming)
 
 
 def restricting_among(db: Database, records: Iterable[int]) -> set[int]:

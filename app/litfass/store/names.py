@@ -10,6 +10,7 @@ from litfass.catalogue.names import FileName, Fit, lookups, meanings, printable
 from litfass.store.database import Database, listed
 
 _FITS = list(Fit)
+HARVESTED = "#"  # Before a key in `sought`: the record is a harvest's, and has that shelf mark.
 _FOUND = "fit, picture, source, items.path, page"
 
 
@@ -99,6 +100,13 @@ class StoredNames:
             Candidate(picture, _FITS[fit], source, printable(path), page)
             for fit, picture, source, path, page in rows
         ]
+
+    def find_harvested(self, key: str) -> Sequence[int]:
+        found = self._db.execute(
+            "SELECT picture FROM sought JOIN links USING (record) WHERE key = ? AND fit >= ?",
+            (HARVESTED + key, int(Fit.FOLLOWED)),
+        )
+        return [picture for (picture,) in found]
 
     def names_picture(self, name: str) -> bool:
         return any(found.fit >= Fit.FOLDER for key, _ in lookups(name) for found in self.find(key))

@@ -1,6 +1,6 @@
 """A master and its derivatives are one picture. Join such files, and part those that prove to be two."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -70,6 +70,20 @@ class Versions:
                 self.records.update(copy_links(self._db, newer, picture))
                 self._db.execute("DELETE FROM links WHERE picture = ?", (newer,))
                 self.pictures.update({picture, newer})
+
+    def follow_pages(self, old: Sequence[int], new: Sequence[int]) -> None:
+        """A file has been replaced. A page that a row restricts by its number may have another number now."""
+        query = (
+            "SELECT serial FROM json_each(?) JOIN items ON serial = value JOIN links USING (picture) "
+            "JOIN records USING (record) WHERE fit = ? AND restricts"
+        )
+        restricted = {serial for (serial,) in self._db.execute(query, (*listed(old), int(Fit.PAGE)))}
+        in_place = dict(zip(old, new, strict=False))
+        free = set(new) - {in_place.get(serial) for serial in restricted}
+        for serial in restricted:
+            if not (serial in in_place and self._look_alike(serial, in_place[serial])):
+                moved = [(other, serial) for other in free if self._look_alike(serial, other)]
+                self._db.executemany("INSERT OR IGNORE INTO copies (serial, other) VALUES (?, ?)", moved)
 
     def join_all(self) -> None:
         shared = self._db.execute(
