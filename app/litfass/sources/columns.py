@@ -8,6 +8,16 @@ from typing import NamedTuple
 
 from litfass.catalogue.fields import LETTERING, is_embargo, is_withholding
 
+# The two columns of a range. A bare "begin date" is none: in museums' exports it is the artist's birth.
+START_NAMES = (
+    "datestart", "datebegin", "datefrom", "dateearliest", "earliestdate", "yearstart", "yearfrom",
+    "datierungvon", "datierunganfang", "datumvon", "jahrvon",
+)  # fmt: skip
+END_NAMES = (
+    "dateend", "dateto", "datelatest", "latestdate", "yearend", "yearto",
+    "datierungbis", "datierungende", "datumbis", "jahrbis",
+)  # fmt: skip
+
 # For each field, its names from the most to the least certain: the best one present wins.
 # Fields are public, so a name that may head donors, lenders or notes ("contributor", "credit line") isn't one.
 _NAMES = {
@@ -17,9 +27,9 @@ _NAMES = {
     "creator": """creator artist künstler künstlerin urheber urheberin designer gestalter grafiker author autor
         entwurf maker creators artists authors artistdisplayname artistname creatorname contributorauthor
         autorin verfasser gestalterin grafikerin künstlerhersteller photographer fotograf fotografin photograph""",
-    "date": """datetext displaydate datedisplay datierungverbal date datierung datum objectdate dated datecreated
+    "date": f"""datetext displaydate datedisplay datierungverbal date datierung datum objectdate dated datecreated
         creationdate productiondate dateissued entstehungsdatum entstehungszeit year jahr erscheinungsjahr
-        entstehungsjahr""",
+        entstehungsjahr {" ".join(START_NAMES)}""",
     "identifier": """identifier signatur shelfmark callnumber inventarnummer inventarnr invnr inventorynumber
         accessionnumber archivsignatur objectnumber objektnummer objektnr accessionno inventoryno referencecode
         identifiercallnumber identifiershelfmark identifieraccessionnumber identifierlocal identifierother
@@ -143,6 +153,7 @@ def assign_keys(
     mapping: Mapping[str, str],
     known: Mapping[str, str] | None = None,
     reserved: Collection[str] = (),
+    empty: Collection[str] = (),
 ) -> list[str]:
     """A distinct key for each column.
 
@@ -151,6 +162,7 @@ def assign_keys(
         mapping: Field -> header. It overrides all else, and no other column gets one of its fields.
         known: Key -> header, from an earlier import. A header that is still there keeps its key.
         reserved: Further fields that no column is to get.
+        empty: The headers of columns without a value, which get a field only if no other column does.
     """
     chosen: dict[int, str] = {}
     taken: set[str] = set()
@@ -173,7 +185,7 @@ def assign_keys(
     recognised = [
         (meaning, position) for position, header in enumerate(headers) if (meaning := _meaning(header))
     ]
-    for meaning, position in sorted(recognised):
+    for meaning, position in sorted(recognised, key=lambda one: (headers[one[1]] in empty, one)):
         offer(meaning.field, [position])
     for position, header in enumerate(headers):
         if restriction := _restriction(header):

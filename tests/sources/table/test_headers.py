@@ -89,8 +89,64 @@ def test_an_item_that_omeka_does_not_show_is_withheld(read, public, withheld):
     assert values_of(row.fields["creator"]) == ["Muster", "Roth"]
 
 
-def test_public_means_nothing_outside_omeka(read):
-    assert read("file,public\na.jpg,adultes\n").rows[0].fields == {"public": "adultes"}
+@pytest.mark.parametrize(
+    ("header", "cells", "withheld"),
+    [
+        ("public", ["0", "1"], [True, False]),
+        ("Is Public", ["False", "True"], [True, False]),
+        ("Öffentlich", ["nein", "ja", "", "unklar"], [True, False, True, True]),
+        ("public", ["adultes", "enfants", "no"], [False, False, True]),
+        ("public", ["adultes", ""], [False, False]),
+        ("Public Domain", ["False", "True"], [False, False]),
+    ],
+)
+def test_a_no_under_public_withholds(read, header, cells, withheld):
+    rows = read(f"file,{header}\n" + "".join(f"{n}.jpg,{cell}\n" for n, cell in enumerate(cells))).rows
+    assert [any(cell for key, cell in row.fields.items() if is_withholding(key)) for row in rows] == withheld
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"), [("URL", "https://example.org/p1.tif?token=a"), ("Photograph", "p1.jpg")]
+)
+def test_a_column_found_to_name_the_pictures_is_no_link_or_creator(read, header, cell):
+    content = f"{header},Title\n{cell},Ball\n"
+    table = read(content, names_picture=lambda name: "p1" in name)
+    assert (table.rows[0].name, table.rows[0].fields) == (cell, {"title": "Ball"})
+    assert read(content, known=table.headers) == table
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "field", "values"),
+    [
+        ("dc.date.created,dc.date.issued", [",1912"], "date", ["1912"]),
+        ("Datierung,Jahr", [",1912", "um 1900,1901"], "date", ["1912", "um 1900"]),
+        ("Signatur,Inventarnummer", [",P-1"], "identifier", ["P-1"]),
+        ("dc.contributor.author,dc.creator", ["Roth,", ",Muster"], "creator", ["Roth", "Muster"]),
+        ("Künstler,Fotograf", ["Roth,Kurz", ",Kurz"], "creator", ["Roth", ""]),
+        ("Date Start,Date End", ["1900,1910", "1900,1900", "1900,"], "date", ["1900–1910", "1900", "1900"]),
+        (
+            "Datierung,Datierung von,Datierung bis",
+            ["1905,1900,1910", ",1900,1910"],
+            "date",
+            ["1905", "1900–1910"],
+        ),
+        ("Creator", ["Vogel;Vogel", "Vogel; Roth"], "creator", ["Vogel", "Vogel; Roth"]),
+    ],
+)
+def test_a_field_comes_from_the_columns_that_are_filled(read, header, cells, field, values):
+    content = f"file,{header}\n" + "".join(f"{n}.jpg,{cell}\n" for n, cell in enumerate(cells))
+    table = read(content)
+    assert [row.fields[field] for row in table.rows] == values
+    assert read(content, known=table.headers) == table
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"known": {"creator": "Künstler", "urheber": "Urheber"}}, {"mapping": {"creator": "Künstler"}}],
+)
+def test_a_column_that_was_left_private_does_not_stand_in(read, options):
+    (row,) = read("file,Künstler,Urheber\na.jpg,,Roth\n", **options).rows
+    assert row.fields == {"creator": "", "urheber": "Roth"}
 
 
 def test_numbered_creators_stay_several(read):

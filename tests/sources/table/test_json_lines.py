@@ -48,3 +48,37 @@ def test_a_restriction_with_details_is_not_emptied(read):
 def test_a_line_that_is_no_whole_object_is_refused(read, second):
     with pytest.raises(SourceError, match="line 2 is not one whole JSON object"):
         read('{"file": "a"}\n' + second)
+
+
+@pytest.mark.parametrize("flag", ["is_public", "o:is_public"])
+def test_a_value_that_is_not_public_is_left_out(read, flag):
+    values = [{"@value": "Stifter", flag: False}, {"@value": "Muster", flag: True}]
+    (row,) = read(lines({"file": "a.jpg", "dcterms:creator": values, "note": values[0]})).rows
+    assert row.fields == {
+        "creator": "Muster",
+        "dcterms:creator (private)": "Stifter\x1eMuster",
+        "note": "[…]",
+        "note (private)": "Stifter",
+    }
+
+
+def test_a_file_that_is_not_public_is_withheld(read):
+    (row,) = read(lines({"file": [{"filename": "a.jpg", "o:is_public": False}]})).rows
+    assert (row.names, row.fields) == (("a.jpg",), {"withheld": "yes"})
+
+
+def test_a_private_identifier_still_finds_the_picture_to_withhold(read):
+    (row,) = read(lines({"identifier": [{"@value": "P-1", "is_public": False}], "withheld": True})).rows
+    assert (row.names, row.fields["identifier"], row.fields["withheld"]) == (("P-1",), "", "True")
+
+
+def test_an_object_without_a_name_is_never_shown(read):
+    person = {"id": 7, "email": "a@example.org"}
+    record = {"file": "a.jpg", "creator": [person, "Roth"], "title": person, "owner": person}
+    (row,) = read(lines(record | {"date": {"begin": 1900, "end": 1910}})).rows
+    assert row.fields == {"creator": "Roth", "title": "", "owner": "[…]", "date": "1900–1910"}
+
+
+def test_an_object_without_a_name_can_still_withhold(read):
+    (row,) = read(lines({"file": "a.jpg", "access": {"status": "closed"}}), {"withheld": "access"}).rows
+    assert row.fields["withheld"]

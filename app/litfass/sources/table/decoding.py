@@ -31,7 +31,11 @@ def check_encoding(encoding: str) -> None:
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text in composed form, and the name of its encoding. Raises `SourceError` rather than garble it."""
+    """The text in composed form, and the name of its encoding. Raises `SourceError` for damaged UTF-8 or UTF-16.
+
+    Other 8-bit encodings, such as cp850, MacRoman, cp1250 and cp1251, mostly pass for Windows-1252.
+    Their letters come out wrong unless `encoding` names them.
+    """
     if encoding:
         text = _decode_as(content, encoding)
     else:

@@ -3,12 +3,14 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from litfass.catalogue.fields import SEPARATOR, is_withholding
 from litfass.errors import SourceError
-from litfass.sources.columns import bare_name
-from litfass.sources.table.model import Sheet, trimmed
+from litfass.sources.columns import bare_name, recognised_field
+from litfass.sources.table.model import UNNAMED, Sheet, trimmed
+from litfass.sources.table.stand_ins import date_range
+from litfass.sources.table.visibility import FLAG_NAMES, says_yes
 
 _MOST_KEYS = 2000
 # The keys under which a nested object has its name, best first, as `bare_name` gives them.
@@ -17,6 +19,8 @@ _NAME_KEYS = (
     "display", "filename", "file", "path", "imageurl", "url", "uri", "href",
 )  # fmt: skip
 _NAME_PARTS = ("firstname", "givenname", "first", "given", "vorname", "lastname", "familyname", "last", "family", "surname", "nachname")  # fmt: skip
+_START_KEYS = ("begin", "start", "from", "earliest", "von", "anfang")
+_END_KEYS = ("end", "to", "until", "latest", "bis", "ende")
 _LANGUAGE = re.compile(r"(?!id)[a-z]{2}(-\w+)?|none")
 
 
@@ -28,7 +32,10 @@ def read_json_lines(text: str) -> Sheet:
         if not trimmed(line):
             continue
         try:
-            record = dict(_columns(json.loads(trimmed(line), parse_float=str)))
+            parsed = json.loads(trimmed(line), parse_float=str)
+            record = dict(_columns(parsed))
+            if identifier := _private_identifier(parsed, record):
+                sheet.private_identifiers[number] = identifier
         except (ValueError, AttributeError, RecursionError):
             raise SourceError(f"line {number} is not one whole JSON object") from None
         for key in record:
@@ -36,6 +43,7 @@ def read_json_lines(text: str) -> Sheet:
         if len(positions) > _MOST_KEYS:
             raise SourceError(f"its records have more than {_MOST_KEYS} different keys")
         cells = tuple([record.get(key, "") for key in positions])
+        sheet.has_unnamed = sheet.has_unnamed or UNNAMED in "".join(cells)
         if any(cells):
             sheet.lines.append((number, cells))
     sheet.header = tuple(map(_text, positions))
@@ -49,11 +57,38 @@ def _columns(record: Mapping[str, object]) -> Iterator[tuple[str, str]]:
         elif is_withholding(key.lower()):
             yield key, _restriction_text(value)
         else:
-            yield key, _text(value)
+            yield from _nested_columns(key, value)
             restrictions: dict[str, list[object]] = {}
             for path, nested in _restrictions(key, value):
                 restrictions.setdefault(path, []).append(nested)
             yield from ((path, _restriction_text(values)) for path, values in restrictions.items())
+
+
+def _nested_columns(key: str, value: object) -> Iterator[tuple[str, str]]:
+    field = recognised_field(key)
+    text = _text(value)
+    whole = _text(value, with_private=True)
+    if field == "file" and whole != text:
+        # A row that lost a private file's name would leave that picture public.
+        yield key, whole
+        yield f"{key}.withheld", "yes"
+    elif whole != text:
+        # A private value may be what restricts the row, so rules must still be able to see it.
+        yield key, text or UNNAMED
+        yield f"{key} (private)", whole
+    elif field == "date" and text == UNNAMED and isinstance(value, dict):
+        by_name = {bare_name(name): nested for name, nested in value.items()}
+        ends = [_first_text(by_name, _START_KEYS), _first_text(by_name, _END_KEYS)]
+        yield key, text if UNNAMED in ends or not any(ends) else date_range(*ends)
+    else:
+        yield key, text
+
+
+def _private_identifier(record: Mapping[str, object], cells: Mapping[str, str]) -> str:
+    for key, value in record.items():
+        if cells[key] == UNNAMED and recognised_field(key) == "identifier":
+            return _text(value, with_private=True)
+    return ""
 
 
 def _restriction_text(value: object) -> str:
@@ -76,28 +111,33 @@ def _restrictions(path: str, value: object) -> Iterator[tuple[str, object]]:
                 yield from _restrictions(f"{path}.{key}", nested)
 
 
-def _text(value: object) -> str:
+def _text(value: object, *, with_private: bool = False) -> str:
     if isinstance(value, str):
         if not value.isascii():
             value = unicodedata.normalize("NFC", value).encode(errors="replace").decode()
         return trimmed(value)
     if isinstance(value, list):
-        return SEPARATOR.join(dict.fromkeys(filter(None, map(_text, value))))
+        return SEPARATOR.join(
+            dict.fromkeys(filter(None, (_text(one, with_private=with_private) for one in value)))
+        )
     if isinstance(value, dict):
-        return _name(value)
+        return _name(value, with_private)
     return "" if value is None else str(value)
 
 
-def _name(nested: Mapping[str, object]) -> str:
-    """What a nested object is called. One that has no name stays JSON."""
+def _first_text(by_name: Mapping[str, object], keys: Iterable[str], with_private: bool = False) -> str:
+    return next(filter(None, (_text(by_name.get(key), with_private=with_private) for key in keys)), "")
+
+
+def _name(nested: Mapping[str, object], with_private: bool) -> str:
+    """What a nested object is called. Its other keys may hold anything, so they are never shown."""
     by_name = {bare_name(key): value for key, value in nested.items()}
-    for key in _NAME_KEYS:
-        if name := _text(by_name.get(key)):
-            return name
-    if parts := [part for key in _NAME_PARTS if (part := _text(by_name.get(key)))]:
+    if not with_private and any(key in by_name and not says_yes(_text(by_name[key])) for key in FLAG_NAMES):
+        return ""
+    if name := _first_text(by_name, _NAME_KEYS, with_private):
+        return name
+    if parts := [part for key in _NAME_PARTS if (part := _text(by_name.get(key))) and part != UNNAMED]:
         return " ".join(parts)
     if all(map(_LANGUAGE.fullmatch, nested)):
-        return _text(list(nested.values()))
-    if any(key in by_name for key in _NAME_KEYS):
-        return ""
-    return _text(json.dumps(nested, ensure_ascii=False))
+        return _text(list(nested.values()), with_private=with_private)
+    return "" if any(key in by_name for key in _NAME_KEYS) else UNNAMED

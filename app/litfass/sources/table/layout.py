@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from litfass.catalogue.fields import is_withholding
+from litfass.catalogue.fields import ALWAYS_PUBLIC, is_withholding
 from litfass.sources.columns import (
     FIELDS,
     NAMESPACE,
@@ -15,9 +16,12 @@ from litfass.sources.columns import (
     recognised_field,
 )
 from litfass.sources.table.model import Cells, Line, sample
+from litfass.sources.table.names import has_picture_extension
+from litfass.sources.table.stand_ins import find_stand_ins, stand_in_key
 from litfass.sources.table.trial import find_file_column
+from litfass.sources.table.visibility import find_flags
 
-# The key of the restriction that Omeka's "public" column implies.
+# The key of the restriction that a "public" column implies.
 NOT_PUBLIC = "withheld (not public)"
 
 _PAGE_NAMES = ("page", "seite", "pagenumber", "pageno", "seitennummer", "seitennr")
@@ -28,7 +32,8 @@ _QUALIFIER_NAMES = (
     "datierungzusatz",
     "ergänzendedatierung",
 )
-_NEVER_NAME_FILES = ("creator", "date", "rights", "attribution")
+# These name files only with an extension: a creator or a year may be a file's name by chance.
+_RARELY_NAME_FILES = ("creator", "date", "rights", "attribution")
 _PROSE = re.compile(r"^\D*$|[^\W\d_]{2} [a-zäöü]{2}|^(signed|sign\.|signiert|bez\.)", re.IGNORECASE)
 
 
@@ -43,8 +48,9 @@ class Layout:
         identifier: The column that names them where that one is empty or missing.
         page: The column that says which page of a file a row describes.
         qualifier: The column that has the "before" or "circa" of the date.
-        public: Omeka's column that says whether an item is public.
+        public: The columns that say whether an item is public, each with whether that takes a yes.
         continued: Key -> further columns of that field, such as other languages or creators.
+        stand_ins: Key -> the columns that count where that field is empty.
         joined: The columns in which a repository has joined several values.
     """
 
@@ -54,8 +60,9 @@ class Layout:
     identifier: int | None
     page: int | None
     qualifier: int | None
-    public: int | None
+    public: dict[int, bool]
     continued: dict[str, list[int]]
+    stand_ins: dict[str, list[int]]
     joined: list[int]
 
     @property
@@ -67,8 +74,8 @@ class Layout:
         headers = {key: header for key, header in zip(self.keys, self.header, strict=True) if header}
         if self.file is not None:
             headers["file"] = self.header[self.file]
-        if self.public is not None:
-            headers[NOT_PUBLIC] = self.header[self.public]
+        if self.public:
+            headers[NOT_PUBLIC] = self.header[min(self.public)]
         return headers
 
 
@@ -83,7 +90,12 @@ def lay_out(
     file, keys = _file_and_keys(header, lines, mapping, known, names_picture)
     bare = list(map(bare_name, header))
     joined = [position for position, name in enumerate(header) if NAMESPACE.match(column_key(name))]
-    public_names = ("oispublic", "public", "ispublic", "visibility") if joined else ("oispublic",)
+    continued = _continued(header, keys)
+    taken = [file, *(position for further in continued.values() for position in further)]
+    stand_ins = find_stand_ins(header, keys, taken, mapping, known)
+    for role, positions in stand_ins.items():
+        for position in positions:
+            keys[position] = stand_in_key(header[position], role)
     return Layout(
         header=header,
         keys=keys,
@@ -91,8 +103,9 @@ def lay_out(
         identifier=_position(keys, "identifier"),
         page=_position(bare, *_PAGE_NAMES),
         qualifier=_position(bare, *_QUALIFIER_NAMES) if "date" in keys else None,
-        public=_position(bare, *public_names),
-        continued=_continued(header, keys),
+        public=find_flags(header, lines, known.get(NOT_PUBLIC, ""), bool(joined)),
+        continued=continued,
+        stand_ins=stand_ins,
         joined=joined,
     )
 
@@ -107,11 +120,12 @@ def _file_and_keys(
     """The position of the column that names the files, and each column's key."""
     fields = {key: name for key, name in mapping.items() if key != "file"}
     kept = {key: name for key, name in known.items() if key not in ("file", NOT_PUBLIC)}
-    keys = assign_keys(header, fields, kept)
+    assign = partial(assign_keys, header, empty=_empty_public_columns(header, lines))
+    keys = assign(fields, kept)
     if "identifier" not in fields | kept and _is_inscription(header, keys, lines):
         inscription = header[keys.index("identifier")]
         kept[column_key(inscription)] = inscription
-        keys = assign_keys(header, fields, kept)
+        keys = assign(fields, kept)
 
     named = mapping.get("file") or known.get("file")
     file = _position(list(map(column_key, header)), column_key(named)) if named else None
@@ -120,10 +134,19 @@ def _file_and_keys(
     if not is_named:
         tried = _try_columns(header, keys, lines, names_picture) if names_picture else None
         file = _position(keys, "file") if tried is None else tried
-    if file is not None and (is_own or not _is_also_a_field(keys[file], fields | kept, is_named)):
-        keys = assign_keys(header, fields | {"file": header[file]}, kept)
+    if file is not None and (is_own or not _is_also_a_field(keys[file], fields, kept, is_named)):
+        keys = assign(fields | {"file": header[file]}, kept)
         return _position(keys, "file"), keys
-    return file, assign_keys(header, fields, kept, reserved=["file"])
+    return file, assign(fields, kept, reserved=["file"])
+
+
+def _empty_public_columns(header: Cells, lines: Sequence[Line]) -> set[str]:
+    return {
+        name
+        for position, name in enumerate(header)
+        if recognised_field(name) in ALWAYS_PUBLIC
+        and not any(position < len(cells) and cells[position] for _, cells in lines)
+    }
 
 
 def _has_column_of_its_own(
@@ -137,11 +160,13 @@ def _has_column_of_its_own(
     )
 
 
-def _is_also_a_field(key: str, settled: Collection[str], is_named: bool) -> bool:
-    """Whether the files' column keeps its key. One that the keeper names is no link: it may lead to masters."""
-    if key == "identifier" or key in settled or is_withholding(key):
+def _is_also_a_field(key: str, mapped: Collection[str], known: Collection[str], is_named: bool) -> bool:
+    """Whether the files' column keeps its key. It is a link only on request: it may lead to masters."""
+    if key == "identifier" or key in mapped or is_withholding(key):
         return True
-    return key in FIELDS and key != "file" and not is_named
+    if key == "link" or key in _RARELY_NAME_FILES:
+        return False
+    return key in known or (key == "title" and not is_named)
 
 
 def _position(names: Sequence[str], *wanted: str) -> int | None:
@@ -167,7 +192,7 @@ def _try_columns(
         for position, key in enumerate(keys)
         if header[position]
         and names.index(names[position]) == position
-        and key not in _NEVER_NAME_FILES
+        and (key not in _RARELY_NAME_FILES or _holds_file_names(position, lines))
         and not is_withholding(key)
     ]
     # Among equals, a column that is meant to identify something wins.
@@ -175,6 +200,11 @@ def _try_columns(
         key=lambda at: (keys[at] != "identifier", recognised_field(header[at]) not in ("file", "identifier"))
     )
     return find_file_column(lines, recognised, candidates, names_picture)
+
+
+def _holds_file_names(position: int, lines: Sequence[Line]) -> bool:
+    cells = [cells[position] for _, cells in sample(lines, 100) if any(cells[position : position + 1])]
+    return 2 * sum(map(has_picture_extension, cells)) > len(cells)
 
 
 def _continued(header: Cells, keys: Sequence[str]) -> dict[str, list[int]]:

@@ -10,6 +10,9 @@ Cells: TypeAlias = tuple[str, ...]
 # A line's number, and its cells.
 Line: TypeAlias = tuple[int, Cells]
 
+# Stands for a nested object that is private or has no name. An empty cell would read as no restriction.
+UNNAMED = "[…]"
+
 # What programs leave around a cell's text, beside the white space that `str.strip` knows.
 INVISIBLE = "\u200b\ufeff\x1a\0"
 _BLANKS = " \t\r\n\xa0\u202f" + INVISIBLE
@@ -77,6 +80,8 @@ class Sheet:
         is_unterminated: Whether the last of the lines has no line break.
         unreadable: Line number -> position -> why that cell has no value.
         links: Line number -> position -> the address of that cell's hyperlink.
+        private_identifiers: Line number -> an identifier that may find the row's pictures, but not be shown.
+        has_unnamed: Whether a cell may hold `UNNAMED`.
     """
 
     lines: list[Line] = field(default_factory=list)
@@ -86,3 +91,5 @@ class Sheet:
     is_unterminated: bool = False
     unreadable: dict[int, dict[int, str]] = field(default_factory=dict)
     links: dict[int, dict[int, str]] = field(default_factory=dict)
+    private_identifiers: dict[int, str] = field(default_factory=dict)
+    has_unnamed: bool = False

@@ -4,16 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from litfass.catalogue.fields import SEPARATOR, Fields, is_withholding
+from litfass.catalogue.fields import ALWAYS_PUBLIC, SEPARATOR, Fields, is_withholding, values_of
 from litfass.errors import SourceError
-from litfass.sources.columns import REPEATABLE
+from litfass.sources.columns import REPEATABLE, START_NAMES, bare_name
 from litfass.sources.table.layout import NOT_PUBLIC, Layout
-from litfass.sources.table.model import Cells, Line, Row, Sheet, Table
+from litfass.sources.table.model import UNNAMED, Cells, Line, Row, Sheet, Table
 from litfass.sources.table.names import has_picture_extension, names_in
 from litfass.sources.table.shape import Shape
+from litfass.sources.table.stand_ins import DATE_END, date_range
+from litfass.sources.table.visibility import says_no, says_yes
 
 _JOINED = re.compile(r" ?(?:\|\||\^\^) ?")  # As DSpace and Omeka join a field's values.
-_PUBLIC = ("1", "true", "yes", "public", "wahr", "ja")
 # Only these are taken from a column that is otherwise private.
 _DATE_QUALIFIERS = ("um", "vor", "nach", "ab", "bis", "ca", "c", "circa", "about", "before", "after")
 _PAGE_NUMBER = re.compile(r"(?:[^\W\d]+\.? ?)?0*([1-9]\d{0,5})")
@@ -28,12 +29,17 @@ class RowReader:
         self._layout = layout
         self._shape = shape
         self._keys = layout.keys
-        derived = [NOT_PUBLIC] if layout.public is not None else []
+        derived = [NOT_PUBLIC] if layout.public else []
         self._field_keys = tuple(key for key in layout.keys + derived if key != "file")
         self._headers = frozenset(layout.header) - {""}
-        self._needs_refining = bool(
-            layout.continued or layout.joined or derived or sheet.links or layout.qualifier is not None
+        self._needs_refining = layout.qualifier is not None or any(
+            (layout.continued, layout.stand_ins, layout.joined, derived, sheet.links, sheet.has_unnamed)
         )
+        self._starts = {
+            key
+            for key, name in zip(layout.keys, layout.header, strict=True)
+            if bare_name(name) in START_NAMES
+        }
 
     def read(self, lines: list[Line], table: Table) -> None:
         """Add the lines to the table. The list is emptied on the way, so that both needn't fit in memory."""
@@ -73,7 +79,12 @@ class RowReader:
         fields = dict(zip(self._keys, cells))  # noqa: B905 (any further cells are empty)
         if self._needs_refining:
             self._refine(number, fields)
+        creators = fields.get("creator", "")
+        if ";" in creators or "|" in creators or SEPARATOR in creators:
+            fields["creator"] = _without_repeats(creators)
         name = fields.pop("file", "") or self._cell(cells, self._layout.file) or fields.get("identifier", "")
+        if name in ("", UNNAMED):
+            name = self._sheet.private_identifiers.get(number, "")
         return Row(number, name, names_in(name), fields)
 
     def _irregular_row(self, number: int, cells: Cells) -> Row:
@@ -101,7 +112,7 @@ class RowReader:
         }
         flaws = [f"its cell under {self._layout.header[at]!r} is {reason}" for at, reason in reasons.items()]
         unknown = [self._keys[at] for at in reasons]
-        if self._layout.public in reasons:
+        if any(position in reasons for position in self._layout.public):
             unknown.append(NOT_PUBLIC)
         return self._doubted(row, "; ".join(flaws), unknown)
 
@@ -126,12 +137,43 @@ class RowReader:
             filled = [value for value in (fields[key], *(fields[keys[at]] for at in further)) if value]
             separator = "|" if key == "file" else SEPARATOR
             fields[key] = separator.join(dict.fromkeys(filled if key in REPEATABLE else filled[:1]))
+        if self._sheet.has_unnamed:
+            for key in ALWAYS_PUBLIC:
+                if UNNAMED in fields.get(key, ""):
+                    fields[key] = SEPARATOR.join(
+                        one for one in fields[key].split(SEPARATOR) if one != UNNAMED
+                    )
+        if layout.stand_ins:
+            self._fill_from_stand_ins(fields)
         if layout.qualifier is not None:
             qualifier = fields.get(keys[layout.qualifier], "")
             if qualifier.lower().rstrip(".") in _DATE_QUALIFIERS and fields["date"][:1].isdigit():
                 fields["date"] = f"{qualifier} {fields['date']}"
-        if layout.public is not None:
-            fields[NOT_PUBLIC] = "" if fields[keys[layout.public]].lower() in _PUBLIC else "yes"
+        if layout.public:
+            is_public = all(
+                says_yes(fields[keys[at]]) if takes_a_yes else not says_no(fields[keys[at]])
+                for at, takes_a_yes in layout.public.items()
+            )
+            fields[NOT_PUBLIC] = "" if is_public else "yes"
+
+    def _fill_from_stand_ins(self, fields: Fields) -> None:
+        date_key = "date"
+        end = ""
+        for role, positions in self._layout.stand_ins.items():
+            if fields.get(role):
+                continue
+            filled = [key for at in positions if fields[key := self._keys[at]] and UNNAMED not in fields[key]]
+            if not filled:
+                continue
+            if role == DATE_END:
+                end = fields[filled[0]]
+            elif role in REPEATABLE:
+                fields[role] = SEPARATOR.join(fields[key] for key in filled)
+            else:
+                fields[role] = fields[filled[0]]
+                date_key = filled[0] if role == "date" else date_key
+        if end and (date_key in self._starts or not fields["date"]):
+            fields["date"] = date_range(fields["date"], end)
 
     @staticmethod
     def _cell(cells: Cells, position: int | None) -> str:
@@ -169,6 +211,11 @@ class RowReader:
             if self._sheet.delimiter and shift > 0 and all(parts):
                 yield self._sheet.delimiter.join(parts)
                 yield f"{self._sheet.delimiter} ".join(parts)
+
+
+def _without_repeats(cell: str) -> str:
+    values = values_of(cell)
+    return cell if len(set(values)) == len(values) else SEPARATOR.join(dict.fromkeys(values))
 
 
 def _add_pages(rows: list[Row], start: int, key: str) -> None:
