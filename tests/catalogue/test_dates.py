@@ -35,7 +35,7 @@ def test_a_day_month_or_season_gives_its_year(typed, years):
 
 @readings("""
     1914-1919 | 1914/19 | 1914–19 | 1914 bis 1919 | 1914 to 19 | zwischen 1914 und 1919 | 1914-9 -> 1914 1919
-    28.07.1914-28.06.1919 | 28 July 1914 - 28 June 1919 | 1914 - 28. Juni 1919 | 1914, printed 1919 -> 1914 1919
+    28.07.1914-28.06.1919 | 28 July 1914 - 28 June 1919 | 1914 - 28. Juni 1919 -> 1914 1919
     1914/15 | Winter 1914/15 | 1914 or 1915 -> 1914 1915
     1914–18 -> 1914 1918
     1843–4 | 1843/4 -> 1843 1844
@@ -52,7 +52,10 @@ def test_a_range_keeps_both_ends(typed, years):
     ca. 1920 -> 1918 1922
     c.1786-9 -> 1784 1791
     1656-c.1680 -> 1656 1682
-    c. 1821, printed 1830 -> 1819 1830
+    c. 1821, printed 1830 -> 1819 1823
+    c. 1909-10 | um 1909-10 | [ca. 1909-10] -> 1907 1912
+    ca. 1905-08 -> 1903 1910
+    ca. 1905-08-12 | ca. 1905-03 -> 1903 1907
 """)
 def test_circa_widens_the_date_that_it_stands_by(typed, years):
     assert year_range(typed) == years
@@ -143,6 +146,7 @@ def test_years_before_1000_and_before_the_common_era(typed, years):
     1822-[27] -> 1822 1827
     Rajab 1025 [July 1616] | 1616 = 1025 | 1025 AH / 1616 | 5376 [1616] | 17. Jh. (1616) -> 1616
     1150 (restored 1890) | 1150 [erschienen ca. 1170] -> 1150
+    1920, printed 1985 | 1920 (Nachdruck 1985) | 1920; Nachdruck 1985 | 1920, cast ca. 1985 | printed 1920 -> 1920
     1850 [oder 1851] | 1850 (1851) -> 1850 1851
     Edo period (1603-1867), 19th century -> 1800 1899
     Edo period (1603-1867) -> 1603 1867
@@ -167,7 +171,6 @@ def test_edtf(typed, years):
 
 
 @readings("""
-    4507 -> 1912
     20000 | 20000.5 -> 1954
     43831 -> 2020
 """)
@@ -180,7 +183,19 @@ def test_a_spreadsheets_serial_date(typed, years):
     [
         *["", "o. J.", "n.d.", "undatiert", "various dates", "Barock", "mix", "MM", "TT.MM.JJJJ", "XXXX"],
         *["3.5.12", "03-Sept-02", "12", "20er Jahre", "Mai 12", "26th Dynasty", "191205"],
-        *["0", "0000", "0000-00-00", "0001-01-01", "9999", "9999-12-31", "99999", "5700", "0. Jh."],
+        *[
+            "0",
+            "0000",
+            "0000-00-00",
+            "0001-01-01",
+            "9999",
+            "9999-12-31",
+            "99999",
+            "5700",
+            "2500",
+            "3456",
+            "0. Jh.",
+        ],
         *["Inv. 1234", "Mappe 312", "1025 AH", "c.18799–1802", "50 BC - 20", "40000 BC", "Y-170000002"],
         "1912 " * 200,
     ],

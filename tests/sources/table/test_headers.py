@@ -167,3 +167,12 @@ def test_a_date_gets_its_qualifier_but_no_note(read, qualifier, date):
 def test_repeated_headers_read_the_same_the_next_time(read, content):
     first = read(content, names_picture="a.jpg".__eq__)
     assert read(content, known=first.headers, names_picture="a.jpg".__eq__) == first
+
+
+@pytest.mark.parametrize(
+    ("cells", "dates"),
+    [("4507 4508 20000", "1912-05-03 1912-05-04 1954-10-03"), ("1912 2500 3456", "1912 2500 3456")],
+)
+def test_short_serial_dates_count_only_among_their_kind(read, cells, dates):
+    rows = read("file,date\n" + "".join(f"{cell}.jpg,{cell}\n" for cell in cells.split())).rows
+    assert [row.fields["date"] for row in rows] == dates.split()

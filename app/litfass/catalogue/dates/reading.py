@@ -1,11 +1,12 @@
 """Combine a date's terms into ranges, and those into one span of years."""
 
 import re
-from datetime import date, timedelta
+from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
 from litfass.catalogue.dates import words
+from litfass.catalogue.dates.serial import serial_day
 from litfass.catalogue.dates.spelling import simplified
 from litfass.catalogue.dates.terms import Kind, Term, find_terms
 
@@ -18,10 +19,9 @@ _OPEN_END_YEARS = 25
 _TURN_YEARS = 10
 _LONGEST_ROLLOVER = 20  # "1899/00" ends in 1900, but "1950-21" doesn't end in 2021.
 _HIJRI_OFFSETS = range(575, 626)
-_HEBREW_YEARS = range(5400, 5800)
-_SERIAL_EPOCH = date(1899, 12, 30)
 
-_SERIAL = re.compile(r"\s*([1-9]\d{3,4})(?:[.,]\d+)?\s*")
+# A lone number of four digits is more often a mistyped year. Only its column can tell: see `serial_day`.
+_SERIAL = re.compile(r"\s*[1-9]\d{4}(?:[.,]\d+)?\s*")
 # Brackets that don't date the thing itself: "Edo period (1603-1867), 1850", and "1980 (Nachtrag 1988)".
 _REMARK = re.compile(
     rf"(?:{words.PERIOD}) ?\([^()]*\)"
@@ -29,6 +29,7 @@ _REMARK = re.compile(
     r"[a-zäöü]{4}[^()\[\]]*\d{4}[^()\[\]]*[)\]]",
     re.IGNORECASE,
 )
+_REISSUE = re.compile(rf"(?<=\d)([?s\])]*)[,; ]+(?:{words.REISSUE})\b[^;]*", re.IGNORECASE)
 # A number of three digits is a year only if nothing else is said, or it has an era, or it is part of a range.
 _ONLY_A_NUMBER = re.compile(
     rf"[ ?~]*(?:(?:{words.CIRCA}|{words.BEFORE}|{words.AFTER}|{words.FILLER})[ .?-]*){{0,4}}0?\d{{3}}(?:s|er)?[ ?~.]*"
@@ -53,21 +54,15 @@ class _NotUnderstoodError(Exception):
 def read_years(text: str) -> tuple[int, int] | None:
     if len(text) > _LONGEST_TEXT:
         return None
-    if (serial := _SERIAL.fullmatch(text)) and int(serial[1]) > _LATEST_YEAR:
-        return _serial_year(int(serial[1]))
+    if _SERIAL.fullmatch(text):
+        day = serial_day(text)
+        return (day.year, day.year) if day else None
     main = _REMARK.sub(";", text) if "(" in text or "[" in text else text
+    main = _REISSUE.sub(r"\1", main)
     try:
         return _years(main) or (_years(text) if main != text else None)
     except _NotUnderstoodError:
         return None
-
-
-def _serial_year(days: int) -> tuple[int, int] | None:
-    """A spreadsheet's day count, unless it is in the future or could be a placeholder or a Hebrew year."""
-    day = _SERIAL_EPOCH + timedelta(days=days)
-    if day > date.today() or days == 9999 or days in _HEBREW_YEARS:
-        return None
-    return day.year, day.year
 
 
 def _years(typed: str) -> tuple[int, int] | None:

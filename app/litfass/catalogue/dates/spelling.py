@@ -87,6 +87,8 @@ _RULES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         r"(?: ?[-–/] ?\d\d(?:-\d\d)?(?!\d))?",
         r"\1",
     ),
+    # No one is unsure of a month: "c. 1909-10" is two years.
+    ("-", rf"(\b(?:{words.CIRCA})\.? ?\d{{4}})-(?=\d\d(?!\d))", r"\1–"),
     ("01", rf"{_START}(1\d{{3}}|20\d\d)(?:0\d|1[0-2])[0-3]\d(?!\d)", r"\1"),
     ("-", rf"{_START}(\d{{4}}[?~%]?)-(?:0[1-9]|1[0-2]|xx)(?![\ds]|er|\.\d)(?:/(?:0\d|1[0-2])(?!\d))?", r"\1"),
     (

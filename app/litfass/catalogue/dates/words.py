@@ -65,5 +65,7 @@ CE = r"a\.? ?d|c\.? ?e|n(?:ach|\.)? ?chr\w*|(?:n\.? ?)?u\.? ?z"
 OTHER_ERA = r"a\.? ?h|b\.? ?p|h(?=\.?$|\.? ?[=/\d])|hijri|years?|jahren?|mm|cm|px|dpi"
 NUMBERING = r"nr|no|inv|sign|box|bd|vol|pp?|seite|patent"
 CORRECTION = r"i\. ?e|d\. ?[ih]|recte|richtig|vielmehr"
+# What is done to a work after it was made.
+REISSUE = r"(?:re)?printed|reprint|(?:re)?published|reissued|cast|restored|gedruckt|nachdruck|neudruck|neuauflage|abzug|restauriert"
 SERIES = r"serie|series|reihe|teil|part|typ|type|ausgabe|ausg|version"
 PERIOD = r"period|dynasty|era|kingdom|zeit|dynastie|periode"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from litfass.catalogue.dates.serial import are_serials
 from litfass.catalogue.fields import ALWAYS_PUBLIC, is_withholding
 from litfass.sources.columns import (
     FIELDS,
@@ -48,6 +49,7 @@ class Layout:
         identifier: The column that names them where that one is empty or missing.
         page: The column that says which page of a file a row describes.
         qualifier: The column that has the "before" or "circa" of the date.
+        has_serial_dates: Whether the dates are a spreadsheet's counts of days.
         public: The columns that say whether an item is public, each with whether that takes a yes.
         continued: Key -> further columns of that field, such as other languages or creators.
         stand_ins: Key -> the columns that count where that field is empty.
@@ -60,6 +62,7 @@ class Layout:
     identifier: int | None
     page: int | None
     qualifier: int | None
+    has_serial_dates: bool
     public: dict[int, bool]
     continued: dict[str, list[int]]
     stand_ins: dict[str, list[int]]
@@ -103,6 +106,7 @@ def lay_out(
         identifier=_position(keys, "identifier"),
         page=_position(bare, *_PAGE_NAMES),
         qualifier=_position(bare, *_QUALIFIER_NAMES) if "date" in keys else None,
+        has_serial_dates="date" in keys and are_serials(set(_sampled(keys.index("date"), lines))),
         public=find_flags(header, lines, known.get(NOT_PUBLIC, ""), bool(joined)),
         continued=continued,
         stand_ins=stand_ins,
@@ -173,12 +177,17 @@ def _position(names: Sequence[str], *wanted: str) -> int | None:
     return next((position for position, name in enumerate(names) if name in wanted), None)
 
 
+def _sampled(position: int, lines: Sequence[Line]) -> list[str]:
+    """Some of a column's filled cells."""
+    return [cells[position] for _, cells in sample(lines, 100) if any(cells[position : position + 1])]
+
+
 def _is_inscription(header: Cells, keys: Sequence[str], lines: Sequence[Line]) -> bool:
     """Whether "Signature" was taken for a shelf mark, but says how the works are signed."""
     position = _position(keys, "identifier")
     if position is None or bare_name(header[position]) != "signature":
         return False
-    cells = [cells[position] for _, cells in sample(lines, 100) if any(cells[position : position + 1])]
+    cells = _sampled(position, lines)
     return 2 * sum(bool(_PROSE.search(cell)) for cell in cells) > len(cells)
 
 
@@ -203,7 +212,7 @@ def _try_columns(
 
 
 def _holds_file_names(position: int, lines: Sequence[Line]) -> bool:
-    cells = [cells[position] for _, cells in sample(lines, 100) if any(cells[position : position + 1])]
+    cells = _sampled(position, lines)
     return 2 * sum(map(has_picture_extension, cells)) > len(cells)
 
 

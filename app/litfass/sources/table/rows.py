@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from litfass.catalogue.dates.serial import serial_day
 from litfass.catalogue.fields import ALWAYS_PUBLIC, SEPARATOR, Fields, is_withholding, values_of
 from litfass.errors import SourceError
 from litfass.sources.columns import REPEATABLE, START_NAMES, bare_name
@@ -32,8 +33,12 @@ class RowReader:
         derived = [NOT_PUBLIC] if layout.public else []
         self._field_keys = tuple(key for key in layout.keys + derived if key != "file")
         self._headers = frozenset(layout.header) - {""}
-        self._needs_refining = layout.qualifier is not None or any(
-            (layout.continued, layout.stand_ins, layout.joined, derived, sheet.links, sheet.has_unnamed)
+        self._needs_refining = (
+            layout.qualifier is not None
+            or layout.has_serial_dates
+            or any(
+                (layout.continued, layout.stand_ins, layout.joined, derived, sheet.links, sheet.has_unnamed)
+            )
         )
         self._starts = {
             key
@@ -143,6 +148,8 @@ class RowReader:
                     fields[key] = SEPARATOR.join(
                         one for one in fields[key].split(SEPARATOR) if one != UNNAMED
                     )
+        if layout.has_serial_dates and (day := serial_day(fields["date"])):
+            fields["date"] = day.isoformat()
         if layout.stand_ins:
             self._fill_from_stand_ins(fields)
         if layout.qualifier is not None:
