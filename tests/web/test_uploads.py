@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from werkzeug.test import EnvironBuilder
 
 from helpers import encode, upload
-from litfass.web import create_app, uploads
+from litfass.web import create_app, examples, uploads
 from web.forms import END, MULTIPART, URLENCODED, field, file, form_values
 
 
@@ -90,7 +90,7 @@ REFUSED = {
         "begins with the boundary",
     ),
     "cut off": (MULTIPART, lambda: file(bytes(1000))[:-100], 400, "cut off"),
-    "without its end": (MULTIPART, lambda: file(b"a"), 400, "cut off"),
+    "without its end": (MULTIPART, lambda: file(b"a"), 400, "cut off or malformed: please send it again"),
     "without a boundary": ("multipart/form-data", lambda: file(b"a") + END, 400, "boundary"),
 }
 
@@ -127,3 +127,27 @@ def test_a_token_with_a_damaged_header_is_refused(small_client, posters, header)
     response = small_client.post("/api/search", data={"carried": header + "|" + token.rpartition("|")[2]})
     assert response.status_code == 400
     assert "damaged: upload it again" in response.json["error"]["message"]
+
+
+def test_pictures_that_together_take_too_long_are_refused_before_any_is_decoded(small_client):
+    body = file(encode(np.zeros((4000, 4000, 4), np.uint8), "PNG")) * 30 + END
+    with mock.patch.object(examples, "read_picture") as decode:
+        response = small_client.post("/api/search", data=body, content_type=MULTIPART)
+    assert response.status_code == 413
+    assert "together" in response.json["error"]["message"]
+    decode.assert_not_called()
+
+
+def test_a_hundred_phone_photos_are_within_the_budget(small_client):
+    body = file(encode(np.zeros((3024, 4032, 3), np.uint8), "JPEG").ljust(950_000, b"\0")) * 100 + END
+    with small_client.application.test_request_context(method="POST", data=body, content_type=MULTIPART):
+        assert len(examples.read_examples()) == 100
+
+
+@pytest.mark.parametrize("length", [0, 20, -100])
+def test_an_error_says_which_upload_it_is_about(small_client, length):
+    good = encode(np.random.default_rng(0).integers(0, 255, (64, 64, 3), np.uint8), "PNG")
+    body = file(good) + file(good[:length], b"bad.png") + END
+    response = small_client.post("/api/search", data=body, content_type=MULTIPART)
+    assert response.status_code == 400
+    assert response.json["error"]["message"].startswith("upload 2 (bad.png): the ")

@@ -2,7 +2,14 @@
 
 from litfass.images.limits import MAX_PAGES, MAX_PIXELS, UPLOAD_DECODE_BYTES
 from litfass.images.picture import Picture, Pixels, encode_jpeg, fit, grey, resize
-from litfass.images.reading import ImageInput, count_pages, iter_pages, read_pages, read_picture
+from litfass.images.reading import (
+    ImageInput,
+    count_pages,
+    estimate_seconds,
+    iter_pages,
+    read_pages,
+    read_picture,
+)
 
 __all__ = [
     "MAX_PAGES",
@@ -13,6 +20,7 @@ __all__ = [
     "Pixels",
     "count_pages",
     "encode_jpeg",
+    "estimate_seconds",
     "fit",
     "grey",
     "iter_pages",

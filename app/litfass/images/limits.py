@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from litfass.errors import ImageTooLargeError
+from litfass.errors import ImageError, ImageTooLargeError
 
 # Seven times an A0 sheet at 600 dpi.
 MAX_PIXELS = 4_000_000_000
@@ -28,6 +28,14 @@ class Cost(NamedTuple):
     nanoseconds: float
 
 
+class Estimated(ImageError):  # noqa: N818 (it is no failure)
+    """Stops a decoder after the header, with what the pixels would cost."""
+
+    def __init__(self, cost: Cost) -> None:
+        super().__init__()
+        self.cost = cost
+
+
 @dataclass(frozen=True)
 class Limits:
     """The caller's bounds on one file. `file_bytes` is the memory that the file itself takes up."""
@@ -35,6 +43,7 @@ class Limits:
     max_pixels: int = MAX_PIXELS
     max_bytes: int | None = None
     file_bytes: int = 0
+    only_estimates: bool = False
 
     def check_pixels(self, width: int, height: int) -> None:
         if width * height > self.max_pixels:
@@ -60,6 +69,8 @@ class Limits:
         Hungry decodes take turns, so that peak memory doesn't grow with the number of threads.
         """
         self.check(width, height, cost)
+        if self.only_estimates:
+            raise Estimated(cost)
         hungry_bytes = _HUNGRY_BYTES if self.max_bytes is None else self.max_bytes / 8
         return _hungry_decode if cost.memory > hungry_bytes else nullcontext()
 

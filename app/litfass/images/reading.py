@@ -16,7 +16,7 @@ from PIL import Image
 
 from litfass.errors import ImageError, ImageTooLargeError
 from litfass.images import sidecar
-from litfass.images.limits import MAX_PIXELS, Limits, RationedBytes
+from litfass.images.limits import MAX_PIXELS, Estimated, Limits, RationedBytes
 from litfass.images.picture import Picture
 from litfass.images.raster import Raster
 
@@ -76,6 +76,16 @@ def read_picture(image: ImageInput, max_pixels: int = MAX_PIXELS, *, max_bytes: 
     with _opened(image, rationed=max_bytes is not None) as (file, file_format):
         file_bytes = len(file.getvalue()) if isinstance(file, io.BytesIO) else 0
         return _to_picture(_decode(file, file_format, Limits(max_pixels, max_bytes, file_bytes)), image)
+
+
+def estimate_seconds(content: bytes, max_pixels: int, max_bytes: int) -> float:
+    """About how long `read_picture` would take, from the header alone. It raises the same errors for that."""
+    try:
+        with _opened(content, rationed=True) as (file, file_format):
+            _decode(file, file_format, Limits(max_pixels, max_bytes, len(content), only_estimates=True))
+    except Estimated as estimate:
+        return estimate.cost.nanoseconds / 1e9
+    raise AssertionError("a decoder didn't ask `Limits.admit`")
 
 
 def read_pages(image: ImageInput, max_pixels: int = MAX_PIXELS) -> list[Picture]:

@@ -5,6 +5,10 @@ The server keeps no upload, so the page holds each as a token: the picture at wo
 
 import base64
 import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import accumulate
 from typing import Annotated
 
 import numpy as np
@@ -12,14 +16,18 @@ from flask import request
 from pydantic import Field, TypeAdapter
 from werkzeug.datastructures import FileStorage
 
-from litfass.errors import ImageError, QueryError
-from litfass.images import UPLOAD_DECODE_BYTES, Picture, encode_jpeg, read_picture
+from litfass.errors import ImageError, ImageTooLargeError, QueryError
+from litfass.images import UPLOAD_DECODE_BYTES, Picture, encode_jpeg, estimate_seconds, read_picture
 from litfass.images.picture import WORKING_SIDE
 from litfass.search import Example
 from litfass.search.query import check_picture_count
 from litfass.web.context import site
 from litfass.web.uploads import TOKEN_FIELD
 
+# For all of a request's pictures. It has room for 100 JPEGs of 12 megapixels.
+_DECODE_SECONDS = 5
+_HEADER_SECONDS = 1.5
+_LONGEST_NAME = 100
 _TOKEN_QUALITY = 88
 _LONGEST_HEADER = 2_000_000
 _LARGEST_COMPONENT = 1e9
@@ -43,12 +51,58 @@ def read_examples() -> list[Example]:
     """Decode the request's pictures, tokens first. Raises `ImageError` or `QueryError`."""
     check_picture_count(len(tokens()) + len(uploads()))
     max_pixels = site().settings.max_upload_pixels
-    earlier = [from_token(token) for token in tokens()]
-    new = [
-        Example(read_picture(_content(upload), max_pixels, max_bytes=UPLOAD_DECODE_BYTES))
-        for upload in uploads()
-    ]
-    return earlier + new
+    if len(tokens()) + len(uploads()) > 1:
+        _check_decoding_time(max_pixels)
+    examples = [from_token(token) for token in tokens()]
+    for number, upload in enumerate(uploads(), 1):
+        with _naming(upload, number):
+            examples.append(
+                Example(read_picture(_content(upload), max_pixels, max_bytes=UPLOAD_DECODE_BYTES))
+            )
+    return examples
+
+
+def _check_decoding_time(max_pixels: int) -> None:
+    """Refuse pictures that together take too long, before any of them is decoded."""
+    started = time.thread_time()
+    for seconds in accumulate(_estimates(max_pixels)):
+        # Headers can be slow to read too.
+        if seconds > _DECODE_SECONDS or time.thread_time() - started > _HEADER_SECONDS:
+            raise ImageTooLargeError(
+                "together, these pictures take too long to decode: send fewer, or smaller copies"
+            )
+
+
+def _estimates(max_pixels: int) -> Iterator[float]:
+    for token in tokens():
+        with _blaming_the_page():
+            jpeg = base64.b64decode(token.rpartition("|")[2])
+            seconds = estimate_seconds(jpeg, WORKING_SIDE**2, UPLOAD_DECODE_BYTES)
+        yield seconds
+    for number, upload in enumerate(uploads(), 1):
+        with _naming(upload, number):
+            seconds = estimate_seconds(_content(upload), max_pixels, UPLOAD_DECODE_BYTES)
+        yield seconds
+
+
+@contextmanager
+def _naming(upload: FileStorage, number: int) -> Iterator[None]:
+    """Say which of several pictures an error is about."""
+    try:
+        yield
+    except ImageError as error:
+        if len(tokens()) + len(uploads()) == 1:
+            raise
+        name = f" ({upload.filename[:_LONGEST_NAME]})" if upload.filename else ""
+        raise type(error)(f"upload {number}{name}: {error}") from error
+
+
+@contextmanager
+def _blaming_the_page() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, ImageError):
+        raise QueryError("the picture that this page carried is damaged: upload it again") from None
 
 
 def _content(upload: FileStorage) -> bytes:
@@ -70,10 +124,8 @@ def to_token(example: Example) -> str:
 
 def from_token(token: str) -> Example:
     """Read what `to_token` wrote. Raises `QueryError` for anything else."""
-    try:
+    with _blaming_the_page():
         return _parse_token(token)
-    except (ValueError, ImageError):
-        raise QueryError("the picture that this page carried is damaged: upload it again") from None
 
 
 def _parse_token(token: str) -> Example:

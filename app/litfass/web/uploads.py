@@ -117,7 +117,7 @@ def _parse_urlencoded(body: _Body) -> Fields:
 def _events(body: _Body, boundary: str) -> Iterator[Event]:
     """Yield the events of Werkzeug's decoder, with `NeedData` each time that a chunk is used up."""
     if not boundary:
-        raise ValueError("its Content-Type names no boundary")
+        raise BrokenUpload("the upload is malformed: its Content-Type names no boundary")
     decoder = MultipartDecoder(boundary.encode("ascii"))
     delimiter = b"--" + decoder.boundary
     while True:
@@ -142,7 +142,7 @@ def _events(body: _Body, boundary: str) -> Iterator[Event]:
 def _refuse_false_boundary(data: bytes, delimiter: bytes) -> None:
     """RFC 2046 forbids such lines, and 100 MB of them would take the decoder seconds."""
     if b"\n" + delimiter in data or b"\r" + delimiter in data:
-        raise ValueError("a line within a part begins with the boundary")
+        raise BrokenUpload("the upload is malformed: a line within a part begins with the boundary")
 
 
 def _parse_multipart(body: _Body, boundary: str) -> tuple[Fields, Files]:
@@ -202,8 +202,8 @@ class _FormParser(FormDataParser):
         elif mimetype == "multipart/form-data":
             try:
                 fields, files = _parse_multipart(self._body, (options or {}).get("boundary", ""))
-            except ValueError as error:
-                raise BrokenUpload(f"the upload is cut off or malformed ({error})") from None
+            except ValueError:
+                raise BrokenUpload("the upload is cut off or malformed: please send it again") from None
         return stream, ImmutableMultiDict(fields), ImmutableMultiDict(files)
 
 
