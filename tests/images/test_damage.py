@@ -75,3 +75,15 @@ def test_pillows_own_pixel_limit_does_not_apply(kind, monkeypatch):
 def test_a_missing_file_is_not_called_damaged(read, tmp_path):
     with pytest.raises(ImageError, match="can't be read: No such file"):
         read(tmp_path / "gone.tif")
+
+
+@pytest.mark.parametrize("missing", [1, 2])
+def test_a_jpeg_2000_that_lacks_only_its_end_marker_is_whole(missing):
+    content = encode(POSTER, "JPEG2000")
+    assert np.array_equal(read_picture(content[:-missing]).pixels, read_picture(content).pixels)
+
+
+@pytest.mark.parametrize("missing", [3, 4, 5, 40])
+def test_a_jpeg_2000_that_lacks_its_last_pixels_is_damaged(missing):
+    with pytest.raises(ImageError, match="damaged or incomplete"):
+        read_picture(encode(POSTER, "JPEG2000")[:-missing])

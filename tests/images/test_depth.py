@@ -77,3 +77,18 @@ def test_a_reduced_deep_jpeg_2000_keeps_saturated_colours():
 
 def test_unscaled_samples_in_jpeg_2000_get_their_normal_brightness():
     assert difference(bytes(imagecodecs.jpeg2k_encode(DEEP * 16, bitspersample=16))) < 6
+
+
+@pytest.mark.parametrize("compression", [None, "zstd"])
+@pytest.mark.parametrize("white", [4095, 65535])
+def test_white_is_zero_is_inverted_within_the_declared_range(white, compression):
+    samples = np.tile(np.array([0, white // 2, white], np.uint16), (8, 1))
+    content = tiff(
+        samples, photometric="miniswhite", compression=compression, extratags=[(281, "H", 1, white)]
+    )
+    assert read_picture(content).pixels[0, :, 0].tolist() == pytest.approx([255, 128, 0], abs=1)
+
+
+@pytest.mark.parametrize("compression", [None, "zstd"])
+def test_signed_samples_get_their_normal_brightness(compression):
+    assert difference(tiff((DEEP * 128).astype(np.int16), photometric="rgb", compression=compression)) < 1.5

@@ -44,7 +44,7 @@ def test_orientation_is_applied_once_where_pillow_reads_the_tiff():
     assert difference(content) < 2.5
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "TIFF", "PNG"])
+@pytest.mark.parametrize("kind", ["JPEG", "TIFF", "PNG", "AVIF"])
 @pytest.mark.parametrize("name", ["scan.pic.xmp", "scan.xmp", "scan.XMP"])
 @pytest.mark.parametrize("xmp", ['<a tiff:Orientation="6"/>', "<tiff:Orientation>6</tiff:Orientation>"])
 def test_a_sidecar_turns_the_picture(kind, name, xmp, tmp_path):
@@ -53,10 +53,11 @@ def test_a_sidecar_turns_the_picture(kind, name, xmp, tmp_path):
     assert difference(tmp_path / "scan.pic") < 2.5
 
 
-def test_a_sidecar_replaces_the_files_own_orientation(tmp_path):
+@pytest.mark.parametrize("kind", ["JPEG", "AVIF"])
+def test_a_sidecar_replaces_the_files_own_orientation(kind, tmp_path):
     exif = Image.Exif()
     exif[274] = 6
-    (tmp_path / "scan.jpg").write_bytes(encode(SIDEWAYS, "JPEG", exif=exif))
+    (tmp_path / "scan.jpg").write_bytes(encode(SIDEWAYS, kind, exif=exif))
     (tmp_path / "scan.xmp").write_text('<a tiff:Orientation="6"/>')
     assert difference(tmp_path / "scan.jpg") < 2.5
 

@@ -16,6 +16,7 @@ Samples: TypeAlias = NDArray[np.integer | np.floating]
 
 _NEARLY_WHITE_DARKNESS = 0.12
 _DARK_BACKDROP = 48
+_SIGNED_WHITE = 32767
 
 
 def find_white(samples: Samples, declared: int | None = None) -> float:
@@ -26,6 +27,8 @@ def find_white(samples: Samples, declared: int | None = None) -> float:
     is then well exposed, so that a dark picture stays dark. The brightest 0.1% have no say.
     """
     step = max(1, max(samples.shape[:2]) // 128)
+    if samples.dtype == np.int16:
+        declared = min(declared, _SIGNED_WHITE) if declared else None
     values = np.nan_to_num(samples[::step, ::step].astype(np.float32), posinf=0, neginf=0)
     median, highlight = map(float, np.quantile(values, [0.5, 0.999], method="lower"))
     if declared and highlight <= declared:
@@ -38,7 +41,7 @@ def find_white(samples: Samples, declared: int | None = None) -> float:
         would_be_black = bits <= 10
         if highlight <= white and (is_well_exposed or would_be_black):
             return white
-    return max(65535, highlight)
+    return _SIGNED_WHITE if samples.dtype == np.int16 else max(65535, highlight)
 
 
 def to_eight_bits(samples: Samples, declared_white: int | None = None) -> Pixels:

@@ -6,6 +6,7 @@ libvips streams where the format allows it, so memory stays flat however large t
 import io
 import logging
 import os
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, BinaryIO, NamedTuple
@@ -33,6 +34,9 @@ _MODES = {1: "L", 3: "RGB", 4: "CMYK"}
 _ROWS_IN_FLIGHT = 700
 # Up to this size Pillow is quicker, though it takes 16 bytes a pixel.
 _SMALL_WEBP_PIXELS = 4_000_000
+# The boxes with which an AVIF or HEIC file has its picture rotated or mirrored.
+_HEIF_TURN = rb"\x00\x00\x00\x09(irot[^\x00]|imir)"
+_MAX_HEIF_META_BYTES = 2**22
 
 
 class Shrunk(NamedTuple):
@@ -76,7 +80,7 @@ def decode_avif(file: BinaryIO, limits: Limits) -> Raster:
     # The codec's frame buffers, libheif's copy of the planes, and the RGB picture.
     cost = Cost(5 * decoded_bytes(image), 15 * decoded_bytes(image))
     with limits.admit(image.width, image.height, cost):
-        return replace(to_raster(image, image), orientation=None)
+        return replace(to_raster(image, image), orientation=_heif_orientation(file))
 
 
 def decode_heic(file: BinaryIO, limits: Limits) -> Raster:
@@ -92,7 +96,9 @@ def decode_heic(file: BinaryIO, limits: Limits) -> Raster:
             image = image.unpremultiply().cast(image.format)
         shrunk = shrink(image)
     icc_profile = heif.info.get("icc_profile")
-    return Raster(shrunk.to_image(65535), (width, height), None, icc_profile, alpha=shrunk.alpha)
+    return Raster(
+        shrunk.to_image(65535), (width, height), _heif_orientation(file), icc_profile, alpha=shrunk.alpha
+    )
 
 
 def open_source(file: BinaryIO) -> pyvips.Source:
@@ -197,6 +203,23 @@ def _is_lossless_webp(file: BinaryIO) -> bool:
             return header[:4] != b"VP8 "
         length = int.from_bytes(header[4:], "little")
         position += 8 + length + length % 2
+
+
+def _heif_orientation(file: BinaryIO) -> int | None:
+    """1 if the picture is decoded as it is stored, so that a sidecar can turn it. Otherwise None."""
+    position = 0
+    while True:
+        file.seek(position)
+        header = file.read(16)
+        length = int.from_bytes(header[:4])
+        if length == 1:  # The real length follows, in 64 bits.
+            length = int.from_bytes(header[8:])
+        if length < 8 or position + length > file_size(file):
+            return None
+        if header[4:8] == b"meta":
+            is_turned = length > _MAX_HEIF_META_BYTES or re.search(_HEIF_TURN, file.read(max(0, length - 16)))
+            return None if is_turned else 1
+        position += length
 
 
 def _heic_cost(pixels: int, has_alpha: bool, info: dict[str, Any]) -> Cost:

@@ -16,10 +16,12 @@ from litfass.images.pillow_decoder import to_raster
 from litfass.images.raster import Raster, reduction
 
 _SIGNED = 0x80
+_END_MARKER = b"\xff\xd9"
 
 
 def decode_jpeg2000(file: BinaryIO, limits: Limits) -> Raster:
     header = read_header(file)
+    file = _with_end_marker(file)
     if len(header.depths) > 4:
         raise ImageError(f"the JPEG 2000 file has {len(header.depths)} channels, which is unsupported")
     halvings = min(header.levels, reduction(header.width, header.height).bit_length() - 1)
@@ -32,6 +34,16 @@ def decode_jpeg2000(file: BinaryIO, limits: Limits) -> Raster:
         image = _correct_depth(_load(opened, halvings), file, header, halvings)
         raster = to_raster(image, (header.width, header.height))
     return replace(raster, icc_profile=header.icc_profile)
+
+
+def _with_end_marker(file: BinaryIO) -> BinaryIO:
+    """The codec refuses a file without it. Each tile states its length, so missing pixels are still noticed."""
+    size = file_size(file)
+    file.seek(size - 2)
+    end = file.read(2)
+    if end == _END_MARKER:
+        return file
+    return patched(file, {size - end.endswith(_END_MARKER[:1]): _END_MARKER})
 
 
 def _cost(header: Header, halvings: int, file_bytes: int) -> Cost:

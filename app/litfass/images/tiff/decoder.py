@@ -102,7 +102,12 @@ def _decode_with_vips(directory: Directory, layout: Layout, limits: Limits) -> R
     is_lab = layout.photometric in _LAB and layout.bits == 8
     is_ycbcr = layout.photometric == Photometric.YCBCR and not layout.is_subsampled
     passes_through = layout.channels >= 3 and (is_lab or (is_ycbcr and layout.compression != _JPEG))
-    view = directory.as_file({Tag.PHOTOMETRIC: Photometric.RGB} if passes_through else {})
+    told = Photometric.RGB if passes_through else None
+    # It would also invert deep samples over their whole range, of which they may use only a part.
+    if layout.photometric == Photometric.WHITE_IS_ZERO and layout.bits >= 16:
+        passes_through = True
+        told = Photometric.BLACK_IS_ZERO
+    view = directory.as_file({} if told is None else {Tag.PHOTOMETRIC: told})
     source = vips_decoder.open_source(view)
     image = pyvips.Image.tiffload_source(source, access="sequential", fail_on="error", unlimited=True)
     cost = vips_decoder.streaming_cost(image, held_bytes=_bytes_held_by_vips(layout), slowness=3)
