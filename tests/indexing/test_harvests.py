@@ -143,3 +143,32 @@ def test_a_label_that_restricts_can_vanish_from_a_harvest_without_lifting_anythi
     assert len(library.public()) == 4
     labelled[-1] = {"label": "Notiz", "value": "frei"}
     assert len(library.nightly().released) == 2
+
+
+def test_a_renamed_label_is_noticed_during_an_outage(server, library):
+    harvest(server, library.store, withhold=["Notiz=intern"])
+    server.documents["/two-sided"]["metadata"][-1]["label"] = "Bemerkung"
+    del server.documents["/m3"]
+    assert "'notiz'" in library.nightly().refused[0]
+    assert len(library.public()) == 4
+
+
+def test_a_label_is_not_missed_because_its_manifest_is_down(server, library):
+    harvest(server, library.store, withhold=["Notiz=intern"])
+    del server.documents["/two-sided"]
+    assert not any("'notiz'" in refusal for refusal in library.nightly().refused)
+    assert len(library.public()) == 4
+
+
+@pytest.mark.parametrize("is_asked_first", [False, True])
+def test_a_label_that_is_accepted_as_missing_keeps_its_restrictions(server, library, is_asked_first):
+    labelled = server.documents["/two-sided"]["metadata"]
+    harvest(server, library.store, withhold=["Notiz=intern"])
+    labelled.pop()
+    if is_asked_first:
+        assert library.nightly().refused
+    for report in (library.nightly(accept_missing=["Notiz"]), library.nightly()):
+        assert (report.refused, report.released) == ([], [])
+    assert len(library.public()) == 4
+    labelled.append({"label": "Notiz", "value": "frei"})
+    assert len(library.nightly().released) == 2

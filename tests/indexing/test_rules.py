@@ -189,3 +189,40 @@ def test_a_title_from_a_second_table_stays_when_the_first_changes(three):
     assert three.titles()["a.jpg"] == "Corrected"
     three.nightly(forget_tables=[three.folder / "corrections.csv"])
     assert three.titles()["a.jpg"] == "Old"
+
+
+def test_a_table_stays_if_forgetting_it_is_refused(library):
+    names = [f"{number}.jpg" for number in range(7)]
+    library.scan(*names)
+    library.index("file;gesperrt\n" + "".join(f"{name};ja\n" for name in names))
+    (question,) = library.nightly(forget_tables=[library.table]).refused
+    assert "no table was forgotten" in question
+    status = cli_json("status", "--restricted", "--store", library.store)
+    assert status["tables"] == [str(library.table)]
+    assert [one["why"][0].partition(" ")[0] for one in status["restricted"]] == ["withheld=ja"] * 7
+    assert library.nightly().refused == []
+    assert len(library.nightly(forget_tables=[library.table], allow_mass_release=True).released) == 7
+
+
+def test_a_recognised_column_can_be_private_from_its_first_import(library):
+    table = "file;Fotograf\na.jpg;Geheim\n"
+    library.scan("a.jpg")
+    library.index(table, private=["Fotograf"])
+    library.nightly(metadata=library.export(table, "next.csv"))
+    assert library.pictures()["a.jpg"].metadata == {}
+    library.index(table, columns={"creator": "Fotograf"})
+    assert library.pictures()["a.jpg"].metadata == {"creator": "Geheim"}
+
+
+@pytest.mark.parametrize("spelling", ["work", "./Work/"])
+def test_a_glob_is_taken_back_in_any_spelling(library, spelling):
+    library.scan("a.jpg", "work/b.jpg")
+    library.index(exclude=["work/"])
+    assert library.nightly(include=[spelling]).refused == []
+    assert library.public() == {"a.jpg", "work/b.jpg"}
+
+
+def test_globs_that_leave_nothing_are_named(three):
+    (refusal,) = three.nightly(exclude=["*.jpg"]).refused
+    assert "none is left by --exclude '*.jpg', so its 3 items were kept" in refusal
+    assert "--forget-source" not in refusal

@@ -45,7 +45,6 @@ def test_a_row_waits_for_its_picture_and_withholds_it_from_the_start(source, sto
         2,
         "there is no picture named later",
     )
-    (source.parent / "katalog.csv").unlink()
     shutil.copy(posters[8], source / "Later.jpg")
     shutil.copy(posters[9], source / "secret.jpg")
     assert litfass.index(store=store).withheld == 1

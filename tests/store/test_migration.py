@@ -106,7 +106,7 @@ def test_a_row_that_was_waiting_now_finds_its_object(old):
 def test_the_next_run_finds_pages_and_derivatives_and_releases_nothing(online):
     online.scan("later.jpg", "gone.tif", "secret.png")
     online.table.unlink()
-    report = online.nightly()
+    report = online.nightly(metadata=online.export("file;note\nball.jpg;x\n", "other.csv"))
     assert report.released == []
     assert [change.path for change in report.published] == ["album.tif"]
     assert hidden(online) == HIDDEN | {"second-column.jpg", "later.jpg", "gone.tif", "secret.png"}
@@ -157,3 +157,44 @@ def test_a_read_only_store_gets_a_clear_message(old):
     assert "because it is read-only: run `litfass status`" in python(code, old.store)
     subprocess.run(["chmod", "-R", "u+w", old.store], check=True)
     assert len(litfass.Collection(old.store))
+
+
+def test_a_check_without_repair_does_not_migrate(old):
+    def contents():
+        return {file: file.read_bytes() for file in old.store.rglob("*") if file.is_file()}
+
+    before = contents()
+    assert "can't be checked without migrating it" in old.cli("verify", "--no-repair").stderr
+    assert contents() == before
+
+
+def test_a_table_out_of_reach_holds_new_files_back(online):
+    online.scan("new.jpg")
+    online.table.unlink()
+    assert "out of reach" in online.nightly().refused[0]
+    assert "new.jpg" not in online.pictures("staff")
+
+
+def test_a_past_embargo_withholds_until_its_row_changes(online):
+    online.nightly(metadata=online.table)
+    assert "dated.jpg" in hidden(online)
+    online.export(online.table.read_text().replace("frei;;;2001;", "frei;;;;2001"))
+    assert [change.path for change in online.nightly().released] == ["dated.jpg"]
+
+
+def set_state(library, key, value):
+    with closing(sqlite3.connect(library.store / "catalogue.sqlite")) as db, db:
+        db.execute("UPDATE state SET value = ? WHERE key = ?", (json.dumps(value), key))
+
+
+@pytest.mark.parametrize(("key", "mapping"), [("fotograf", {}), ("notiz", {"notiz": "Fotograf"})])
+def test_a_private_column_stays_so_although_its_header_is_now_recognised(online, key, mapping):
+    table = "Datei;Fotograf;Rechte;gesperrt;embargo\nball.jpg;Geheim;frei;;\n"
+    online.export(table)
+    set_state(online, "columns", [key, "withheld"])
+    set_state(online, "tables", {str(online.table): {"mapping": mapping, "encoding": None, "stamp": []}})
+    online.nightly()
+    online.nightly(metadata=online.export(table, "next.csv"))
+    assert "Geheim" not in online.pictures()["ball.jpg"].metadata.values()
+    online.nightly(metadata=online.table, columns={"creator": "Fotograf"})
+    assert online.pictures()["ball.jpg"].metadata["creator"] == "Geheim"

@@ -35,6 +35,8 @@ class Origin:
     missing: list[str] = field(default_factory=list)  # Keys of columns that restricted, and have vanished.
     ended_with_line_break: bool = False
     unread: bool = False  # A table that only a format 1 store has read.
+    # Keys of vanished columns that the keeper has accepted. Their last cells stay, and go on restricting.
+    gone: list[str] = field(default_factory=list)
 
 
 class Statement(NamedTuple):
@@ -68,7 +70,7 @@ def revised(old: Statement, new: Statement, origin: Origin) -> Statement:
     """
     if old.fields.keys() <= new.fields.keys():
         return new
-    kept = origin.missing if origin.kind == Kind.HARVEST else old.fields
+    kept = [*origin.missing, *origin.gone] if origin.kind == Kind.HARVEST else old.fields
     return new._replace(fields={key: cell for key, cell in old.fields.items() if key in kept} | new.fields)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from litfass.cli.common import json_option, print_json, print_table, store_option, write_output
+from litfass.cli.common import json_option, plain, print_json, print_table, store_option, write_output
 from litfass.cli.reports import print_level_changes
 
 if TYPE_CHECKING:
@@ -93,10 +93,19 @@ def decisions(
     """List, export or import what `withhold` and `release` have settled."""
     from litfass.indexing.decision_files import all_decisions, export_decisions, import_decisions
     from litfass.store import locate_store
+    from litfass.store.schema import CATALOGUE_FILE
 
     path = locate_store(store)
     if import_file or start_empty:
-        click.echo(f"New decisions: {import_decisions(path, import_file):,}", err=True)
+        added = import_decisions(path, import_file)
+        if not (path / CATALOGUE_FILE).exists():
+            notice = (
+                f"There is no store at {path} yet: the decisions apply only to one that is indexed there."
+            )
+            click.secho(
+                plain(f"{notice} If you meant an existing store, check --store."), fg="yellow", err=True
+            )
+        click.echo(f"New decisions: {added:,}", err=True)
     made = all_decisions(path)
     if export_file:
         write_output(export_file, json.dumps(export_decisions(made), indent=2) + "\n")

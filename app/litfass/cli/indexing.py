@@ -55,7 +55,9 @@ def _several(*names: str, metavar: str, help: str) -> Callable[[F], F]:
 )
 @_several("--public", metavar="COLUMN", help="Show and search an extra column.")
 @_several("--facet", "facets", metavar="COLUMN", help="Make a column public, and a filter.")
-@_several("--private", metavar="COLUMN", help="Undo --public and --facet.")
+@_several(
+    "--private", metavar="COLUMN", help="Undo --public and --facet, or keep a new recognised column private."
+)
 @_several(
     "--withhold", metavar="COLUMN=VALUE", help="Keep the items with this value, or id=ID, for the staff."
 )

@@ -60,6 +60,7 @@ def _summary(report: "IndexReport") -> str:
 def _print_table_report(table: "TableReport") -> None:
     public = ", ".join(f"{header} as {key}" for key, header in table.public.items()) or "no column"
     click.echo(plain(f"{table.table} ({table.encoding or 'workbook'}). Public: {public}."))
+    click.echo(plain(f"  The pictures are named by: {table.named_by}."))
     if table.restricting:
         click.echo(plain(f"  Access is decided by: {', '.join(table.restricting)}."))
     if table.dates_not_understood:

@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from litfass.arrays import Rows
 from litfass.catalogue.decisions import Decision
 from litfass.catalogue.levels import Level
 from litfass.indexing.options import IndexOptions
 from litfass.indexing.plan import Plan
 from litfass.indexing.report import IndexReport, RowProblem, Standing
+from litfass.indexing.walk import nothing_selected
 from litfass.store import Snapshot, queries
 from litfass.store.change import UNJOINED, Change
+from litfass.store.database import undoable
 from litfass.store.writer import StoreWriter
 
 # More than this share (and more than a handful), or than this many, needs the keeper's consent.
@@ -42,14 +46,14 @@ def apply_plan(
     _move_files(change, plan, report)
     if UNJOINED in before.state.progress:
         change.join_migrated()
-    for number in plan.forgotten_origins:
-        change.forget_origin(number)
     origins = [
         change.import_records(one.origin, one.entries, is_whole=one.is_whole, is_news=one.is_news)
         for one in plan.imports
     ]
     for one in plan.imports:
         one.entries = []  # A large table takes hundreds of megabytes.
+    if plan.forgotten_origins:
+        _forget_tables(change, plan, before, decisions, options)
 
     if change.has_written or queries.has_holds(before):
         _guard_releases(change, plan, before, decisions, options)
@@ -70,6 +74,11 @@ def _move_files(change: Change, plan: Plan, report: IndexReport) -> None:
         # A source goes by itself once everything in it has moved to another.
         if number in walk.forgotten or not (listing.files or staying[number]):
             change.forget_source(number)
+        elif number in walk.deselected:
+            report.refused.append(
+                f"{nothing_selected(walk.records[number])}, so its {staying[number]} items were kept. "
+                "To take a pattern back, give it to the opposite option."
+            )
         elif listing.hides(b""):
             report.refused.append(
                 f"{walk.records[number].location} is missing, without pictures or partly unreadable, so its "
@@ -77,22 +86,52 @@ def _move_files(change: Change, plan: Plan, report: IndexReport) -> None:
             )
 
 
-def _guard_releases(
-    change: Change, plan: Plan, before: Snapshot, decisions: Sequence[Decision], options: IndexOptions
-) -> None:
-    """An emptied column looks just like a mass release. New restrictions apply all the same."""
+class _MassRelease(NamedTuple):
+    pictures: Rows
+    summary: str
+
+
+def _mass_release(
+    change: Change, before: Snapshot, decisions: Sequence[Decision], options: IndexOptions
+) -> _MassRelease | None:
+    """What the change would release once all holds are off, if that needs a consent which the run lacks."""
     if not before.access.levels.any():
-        return
+        return None
     change.hold({})
     after = Standing.of(*change.outcome(decisions))
     old = before.access.levels
     released = np.flatnonzero(after.levels < old)
     count = int(after.current[released].sum())
     restricted = int(np.count_nonzero(old[after.current]))
-    if _is_mass(count, restricted) and not options.allow_mass_release:
-        change.hold({picture: Level(old[picture]) for picture in released.tolist()})
+    if options.allow_mass_release or not _is_mass(count, restricted):
+        return None
+    return _MassRelease(released, f"{count:,} of the {restricted:,} restricted pictures would be released")
+
+
+def _forget_tables(
+    change: Change, plan: Plan, before: Snapshot, decisions: Sequence[Decision], options: IndexOptions
+) -> None:
+    """If that is refused, the tables stay whole, and so do the reasons for their restrictions."""
+    change.derive()  # So that undoing takes back nothing else.
+    with undoable(change.db) as undo:
+        for number in plan.forgotten_origins:
+            change.forget_origin(number)
+        if refused := _mass_release(change, before, decisions, options):
+            undo()
+            plan.questions.append(
+                f"{refused.summary}, so no table was forgotten and no new file was added. Add --dry-run and "
+                "--allow-mass-release to list them. If that is intended, run again with --allow-mass-release."
+            )
+
+
+def _guard_releases(
+    change: Change, plan: Plan, before: Snapshot, decisions: Sequence[Decision], options: IndexOptions
+) -> None:
+    """An emptied column looks just like a mass release. New restrictions apply all the same."""
+    if refused := _mass_release(change, before, decisions, options):
+        change.hold({picture: Level(before.access.levels[picture]) for picture in refused.pictures.tolist()})
         plan.questions.append(
-            f"{count:,} of the {restricted:,} restricted pictures would be released. They were kept as they are, and no "
+            f"{refused.summary}. They were kept as they are, and no "
             "new file was added. `litfass index --dry-run --allow-mass-release` lists them. If that is "
             "intended, run again with --allow-mass-release."
         )

@@ -1,7 +1,8 @@
 """What an origin says in this run, ready for the store."""
 
+import os
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from litfass.catalogue.names import printable
@@ -10,6 +11,7 @@ from litfass.catalogue.records import Kind, Origin, Statement
 from litfass.indexing.report import TableReport
 from litfass.sources import Listing
 from litfass.store.records import Entry
+from litfass.store.writer import StoreWriter
 
 
 @dataclass
@@ -28,7 +30,12 @@ def harvested_columns(listing: Listing) -> dict[str, str]:
 
 
 def harvest_import(
-    location: str, listing: Listing, origins: Sequence[Origin], policy: Policy, accepted: Collection[str]
+    location: str,
+    listing: Listing,
+    origins: Sequence[Origin],
+    writer: StoreWriter,
+    policy: Policy,
+    accepted: Collection[str],
 ) -> Import:
     known = [origin for origin in origins if origin.kind == Kind.HARVEST and origin.location == location]
     origin = known[0] if known else Origin(0, Kind.HARVEST, location)
@@ -40,11 +47,26 @@ def harvest_import(
         entries.append(Entry(name, position, statement))
     columns = harvested_columns(listing)
     is_whole = not listing.unseen
-    # After an outage, the columns that are lacking may be those of the manifests that weren't read.
     lacking = [key for key in origin.headers if key not in columns and key not in accepted]
-    missing = [key for key in lacking if policy.decides_access(key) and (is_whole or key in origin.missing)]
+    missing = list(filter(policy.decides_access, lacking))
+    if missing and not is_whole:
+        # After an outage, a column may be lacking only because its manifests weren't read.
+        expected = _columns_within_reach(writer.statements(origin), listing)
+        missing = [key for key in missing if key in expected or key in origin.missing]
+    gone = sorted({*origin.gone, *(key for key in origin.headers if key in accepted and key not in columns)})
     headers = columns | dict.fromkeys(missing if is_whole else lacking, "")
-    return Import(replace(origin, headers=headers, missing=missing), entries, is_whole)
+    return Import(replace(origin, headers=headers, missing=missing, gone=gone), entries, is_whole)
+
+
+def _columns_within_reach(earlier: Iterable[Statement], listing: Listing) -> set[str]:
+    """The keys that the earlier records had, apart from those records that the outage hides."""
+    read = set(map(printable, listing.records))
+    return {
+        key
+        for statement in earlier
+        if any(name in read or not listing.hides(os.fsencode(name)) for name in statement.names)
+        for key in statement.fields
+    }
 
 
 def unanswered(origin: Origin, policy: Policy) -> list[str]:

@@ -63,7 +63,7 @@ class Damage:
 def verify_store(store: Location | None = None, *, repair: bool = True, device: str = "auto") -> list[Damage]:
     """Check every derivation. Without `repair` nothing is written, so a read-only backup can be checked."""
     path = locate_store(store)
-    if unsound := unsound_databases(path):
+    if unsound := unsound_databases(path, may_migrate=repair):
         return [
             Damage(f"{name}, which can't be rebuilt: restore it from a backup", False) for name in unsound
         ]

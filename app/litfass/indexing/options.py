@@ -98,6 +98,11 @@ class IndexOptions:
         """The absolute path of `metadata`, or ""."""
         return absolute(self.metadata) if self.metadata else ""
 
+    @property
+    def may_restrict(self) -> bool:
+        """Whether the run brings a table or a rule, which later runs must wait for if this one fails."""
+        return bool(self.metadata or self.withhold or self.access or self.publish_only)
+
     def check(self) -> None:
         """Raise for the mistakes that show without a look at the store."""
         _ = self.specs

@@ -11,12 +11,13 @@ from litfass.catalogue.records import Kind, Origin
 from litfass.errors import ImageError, OptionError
 from litfass.images import count_pages
 from litfass.indexing import decisions
+from litfass.indexing.awaiting import awaited_tables, is_awaited_rule
 from litfass.indexing.changes import Changes, Pending, find_changes
 from litfass.indexing.descriptors import MatrixPlan, plan_matrices
 from litfass.indexing.imports import Import, harvest_import, harvested_columns, unanswered
 from litfass.indexing.options import IndexOptions, is_same_location
 from litfass.indexing.rules import Columns, chosen_group, plan_rules
-from litfass.indexing.tables import ReadTable, read_tables, table_import
+from litfass.indexing.tables import ReadTable, out_of_reach, read_tables, table_import
 from litfass.indexing.walk import Walk, walk_sources
 from litfass.machine import collector_paused, in_parallel
 from litfass.recipe import KEYPOINTS
@@ -42,10 +43,10 @@ class Plan:
 
 
 @collector_paused()
-def make_plan(writer: StoreWriter, options: IndexOptions, awaited_table: str) -> Plan:
+def make_plan(writer: StoreWriter, options: IndexOptions, awaited: str) -> Plan:
     """Raises a `LitfassError` for any option that names nothing."""
     configuration = _configured(writer.state.configuration, options)
-    forgotten = _forgotten_origins(writer.origins(), options, awaited_table)
+    forgotten = _forgotten_origins(writer.origins(), options, awaited_tables(awaited))
     origins = [origin for origin in writer.origins() if origin.number not in forgotten]
     walk = walk_sources(writer, options, configuration)
     group = chosen_group(configuration.policy, options)
@@ -59,20 +60,29 @@ def make_plan(writer: StoreWriter, options: IndexOptions, awaited_table: str) ->
     tables = read_tables(origins, options, writer.name_test(arriving if changes.moved else coming))
     columns = _columns(writer, origins, tables, walk, options)
     snapshot = writer.snapshot()
+    # A rule that is only awaited isn't in the policy, so there is nothing to remove.
+    releases = [text for text in options.release if not is_awaited_rule(awaited, text)]
     rules = plan_rules(
-        configuration.policy, options, columns, lambda one: bool(queries.pictures_with_id(snapshot, one))
+        configuration.policy,
+        replace(options, release=releases),
+        columns,
+        lambda one: bool(queries.pictures_with_id(snapshot, one)),
     )
     policy = rules.policy
     accepted = _accepted_missing(options, columns)
     imports = [table_import(table, writer, policy, accepted) for table in tables]
     for number, listing in walk.listings.items():
         if listing.records:
-            imports.append(harvest_import(walk.records[number].location, listing, origins, policy, accepted))
+            location = walk.records[number].location
+            imports.append(harvest_import(location, listing, origins, writer, policy, accepted))
     imports += _accepting(origins, imports, accepted)
 
     read = {one.origin.number for one in imports}
     latest = [*(origin for origin in origins if origin.number not in read), *(one.origin for one in imports)]
     in_use = [origin for origin in latest if not _is_forgotten_harvest(origin, walk)]
+    questions = [question for origin in in_use for question in unanswered(origin, policy)]
+    if coming.files and not options.metadata:
+        questions += out_of_reach(origins, policy)
     return Plan(
         configuration=replace(configuration, policy=policy),
         withholdings=decisions.withholdings_by_id(snapshot, rules.withheld_ids),
@@ -84,7 +94,7 @@ def make_plan(writer: StoreWriter, options: IndexOptions, awaited_table: str) ->
         coming=coming,
         imports=imports,
         forgotten_origins=forgotten,
-        questions=[question for origin in in_use for question in unanswered(origin, policy)],
+        questions=questions,
     )
 
 
@@ -99,12 +109,12 @@ def _configured(old: Configuration, options: IndexOptions) -> Configuration:
     )
 
 
-def _forgotten_origins(origins: list[Origin], options: IndexOptions, awaited_table: str) -> list[int]:
+def _forgotten_origins(origins: list[Origin], options: IndexOptions, awaited: list[str]) -> list[int]:
     tables = [origin for origin in origins if origin.kind == Kind.TABLE]
     forgotten = []
     for location in options.forget_tables:
         named = [origin.number for origin in tables if is_same_location(origin.location, location)]
-        if not named and not (awaited_table and is_same_location(awaited_table, location)):
+        if not named and not any(is_same_location(table, location) for table in awaited):
             raise OptionError.unknown("table", str(location), [origin.location for origin in tables])
         forgotten += named
     # What format 1 had merged from the tables goes with the last of them.
@@ -198,7 +208,6 @@ def _accepting(origins: list[Origin], imports: list[Import], accepted: set[str])
             headers = {key: header for key, header in origin.headers.items() if key not in gone}
             mapping = {key: header for key, header in origin.mapping.items() if key not in gone}
             missing = [key for key in origin.missing if key not in gone]
-            answered.append(
-                Import(replace(origin, headers=headers, mapping=mapping, missing=missing), [], is_whole=False)
-            )
+            settled = replace(origin, headers=headers, mapping=mapping, missing=missing)
+            answered.append(Import(replace(settled, gone=sorted({*origin.gone, *gone})), [], is_whole=False))
     return answered

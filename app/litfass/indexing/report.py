@@ -30,6 +30,7 @@ class RowProblem:
 class TableReport:
     table: str
     encoding: str  # Empty for a workbook.
+    named_by: str  # The header of the column that names the pictures.
     public: dict[str, str]  # Each public field, with the header that it was read from.
     restricting: list[str]  # The headers of the columns that decide access.
     dates_not_understood: int

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from litfass.catalogue.dates import year_range
-from litfass.catalogue.fields import comparable, displayed, is_withholding
+from litfass.catalogue.fields import ALWAYS_PUBLIC, comparable, displayed, is_withholding
 from litfass.catalogue.policy import Policy
 from litfass.catalogue.records import Kind, Origin, Statement
 from litfass.indexing.imports import Import
 from litfass.indexing.options import IndexOptions, is_same_location
 from litfass.indexing.report import TableReport
-from litfass.sources.columns import FIELDS, column_key, field_of
+from litfass.sources.columns import FIELDS, column_key, field_of, recognised_field
 from litfass.sources.table import Row, Table, read_table
 from litfass.store.records import Entry
 from litfass.store.writer import StoreWriter
@@ -59,9 +59,49 @@ def read_tables(
                 named, mapping=_with_known_fields(kept) | given, encoding=options.encoding or named.encoding
             )
         )
+    private = _kept_private(origins, options)
     return [
-        _read(origin, names_picture, is_named=origin.location == (named and named.location)) for origin in due
+        _read(origin, private, names_picture, is_named=origin.location == (named and named.location))
+        for origin in due
     ]
+
+
+def out_of_reach(origins: Sequence[Origin], policy: Policy) -> list[str]:
+    """A question for each table that can't be read now, and whose latest rows might restrict a new file."""
+    # Format 1 didn't keep which table had which columns.
+    merged = [key for origin in origins if origin.kind == Kind.MERGED for key in origin.headers]
+    return [
+        f"{origin.location} is out of reach, and that table can restrict pictures, so no new file was added. "
+        "Put it back, or import a new export with --metadata. If it is gone for good, --forget-table removes it "
+        "with all that it said, its restrictions too."
+        for origin in origins
+        if origin.kind == Kind.TABLE
+        and any(map(policy.decides_access, [*origin.headers, *(merged if origin.unread else ())]))
+        and not _stamp(origin.location)
+    ]
+
+
+def _kept_private(origins: Sequence[Origin], options: IndexOptions) -> dict[str, str]:
+    """Key -> header, of the columns that keep their own key although their header names a public field.
+
+    They are those that --private names or has named, and those that format 1 didn't recognise.
+    """
+    kept = {column_key(name): name for name in options.private}
+    for origin in origins:
+        if origin.kind == Kind.MERGED:
+            kept |= {key: key for key in origin.headers}
+        elif origin.kind == Kind.TABLE:
+            kept |= origin.mapping  # Format 1 accepted any name as a field.
+            kept |= {
+                key: header
+                for key, header in origin.headers.items()
+                if recognised_field(header) not in origin.headers
+            }
+    return {
+        key: header
+        for key, header in kept.items()
+        if key not in FIELDS and recognised_field(header) in ALWAYS_PUBLIC
+    }
 
 
 def _with_known_fields(mapping: Mapping[str, str]) -> dict[str, str]:
@@ -69,10 +109,13 @@ def _with_known_fields(mapping: Mapping[str, str]) -> dict[str, str]:
     return {key: header for key, header in mapping.items() if key in FIELDS}
 
 
-def _read(origin: Origin, names_picture: Callable[[str], bool], *, is_named: bool) -> ReadTable:
+def _read(
+    origin: Origin, private: Mapping[str, str], names_picture: Callable[[str], bool], *, is_named: bool
+) -> ReadTable:
     stamp = _stamp(origin.location)
     mapping = origin.mapping if is_named else _with_known_fields(origin.mapping)
     known = {key: header for key, header in origin.headers.items() if header}
+    known |= {key: header for key, header in private.items() if key not in known}
     table = read_table(
         Path(origin.location), mapping, origin.encoding, known=known, names_picture=names_picture
     )
@@ -213,6 +256,7 @@ def _report(read: ReadTable, policy: Policy) -> TableReport:
     return TableReport(
         table=Path(read.origin.location).name,
         encoding=read.table.encoding,
+        named_by=headers.get("file") or headers.get("identifier", ""),
         public={key: headers[key] for key in policy.shown if key in headers},
         restricting=[header for key, header in headers.items() if policy.decides_access(key)],
         dates_not_understood=sum(bool(date) and year_range(displayed(date)) is None for date in dates),

@@ -1,14 +1,14 @@
 """Decide which sources a run walks, and walk them. Nothing is written to the catalogue."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from litfass.errors import OptionError, SourceError
 from litfass.indexing.options import IndexOptions, Location, absolute, is_same_location
 from litfass.sources import Listing, Source, is_address, open_source
-from litfass.sources.selection import glob_test, select
+from litfass.sources.selection import bare_glob, glob_test, select
 from litfass.store import Configuration, SourceRecord
 from litfass.store.writer import StoreWriter
 
@@ -19,6 +19,7 @@ class Walk:
     forgotten: list[int]
     sources: dict[int, Source] = field(default_factory=dict)  # Those that were walked.
     listings: dict[int, Listing] = field(default_factory=dict)  # Also of sources that files may have left.
+    deselected: set[int] = field(default_factory=set)  # Sources whose globs leave out all their pictures.
 
 
 def walk_sources(writer: StoreWriter, options: IndexOptions, configuration: Configuration) -> Walk:
@@ -38,14 +39,25 @@ def walk_sources(writer: StoreWriter, options: IndexOptions, configuration: Conf
     _check_globs(options, walk)
     for number, listing in walk.listings.items():
         record = walk.records[number] = _with_globs(walk.records[number], options)
+        had_files = bool(listing.files)
         select(listing, record.includes, record.excludes)
+        if had_files and not listing.files:
+            walk.deselected.add(number)
         if number not in known and not listing.files:
             walk.sources[number].finish()
+            if had_files:
+                raise SourceError(nothing_selected(record))
             raise SourceError(
                 f"{options.source}: {next(iter(listing.failures.values()), 'there are no pictures in it')}"
             )
     _add_vacated(walk)
     return walk
+
+
+def nothing_selected(record: SourceRecord) -> str:
+    globs = [f"--include {glob!r}" for glob in record.includes]
+    globs += [f"--exclude {glob!r}" for glob in record.excludes]
+    return f"{record.location} has pictures, but none is left by {' '.join(globs)}"
 
 
 def _known_source(known: Iterable[SourceRecord], location: Location) -> int:
@@ -77,10 +89,11 @@ def _with_globs(record: SourceRecord, options: IndexOptions) -> SourceRecord:
     """Globs add up from run to run. One that is given to the opposite option is taken back."""
 
     def changed(
-        own: tuple[str, ...], added: Iterable[str], opposite: tuple[str, ...], undone: Iterable[str]
+        own: tuple[str, ...], added: Iterable[str], opposite: tuple[str, ...], undone: Sequence[str]
     ) -> tuple[str, ...]:
-        kept = [glob for glob in own if glob not in undone]
-        return tuple(dict.fromkeys([*kept, *(glob for glob in added if glob not in opposite)]))
+        kept = [glob for glob in own if bare_glob(glob) not in map(bare_glob, undone)]
+        new = [glob for glob in added if bare_glob(glob) not in map(bare_glob, (*opposite, *kept))]
+        return tuple(dict.fromkeys([*kept, *new]))
 
     return replace(
         record,
@@ -90,10 +103,14 @@ def _with_globs(record: SourceRecord, options: IndexOptions) -> SourceRecord:
 
 
 def _check_globs(options: IndexOptions, walk: Walk) -> None:
-    known = {glob for record in walk.records.values() for glob in (*record.includes, *record.excludes)}
+    known = {
+        bare_glob(glob) for record in walk.records.values() for glob in (*record.includes, *record.excludes)
+    }
     for glob in () if options.allow_unmatched else (*options.include, *options.exclude):
         fits = glob_test([glob])
-        if glob not in known and not any(any(map(fits, listing.files)) for listing in walk.listings.values()):
+        if bare_glob(glob) not in known and not any(
+            any(map(fits, listing.files)) for listing in walk.listings.values()
+        ):
             raise OptionError(f"no picture's path fits {glob!r}. If one will later, add --allow-unmatched")
 
 

@@ -8,10 +8,14 @@ from collections.abc import Callable, Sequence
 from litfass.sources.source import Listing
 
 
+def bare_glob(glob: str) -> str:
+    """The form in which globs are compared: "./Work/" is "work"."""
+    return glob.replace("\\", "/").removeprefix("./").removeprefix("**/").strip("/").lower()
+
+
 def glob_test(globs: Sequence[str]) -> Callable[[bytes], object]:
     """A test of whether any glob fits a path, its end, or a folder in it. Case doesn't count."""
-    bare = [glob.replace("\\", "/").removeprefix("./").removeprefix("**/").strip("/") for glob in globs]
-    forms = [form.format(glob) for glob in bare for form in ("{}", "{}/*", "*/{}", "*/{}/*")]
+    forms = [form.format(bare_glob(glob)) for glob in globs for form in ("{}", "{}/*", "*/{}", "*/{}/*")]
     pattern = re.compile("|".join(map(fnmatch.translate, forms)), re.IGNORECASE)
     return lambda path: pattern.match(os.fsdecode(path))
 

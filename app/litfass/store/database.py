@@ -3,7 +3,7 @@
 import errno
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -18,6 +18,9 @@ Database: TypeAlias = sqlite3.Connection
 
 _BUSY_SECONDS = 60
 _FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_IRREPLACEABLE = ("catalogue", "decisions")
+_RESUMES = "What was indexed so far is safe, and the same command resumes"
+_UNDECIDED = "The decision was NOT recorded: nothing was withheld or released"
 
 
 def locate_store(store: str | os.PathLike[str] | None) -> Path:
@@ -50,6 +53,14 @@ def transaction(db: Database, file: Path, begin: str = "BEGIN") -> Iterator[Data
 
 
 @contextmanager
+def undoable(db: Database) -> Iterator[Callable[[], object]]:
+    """Within a transaction, give a function that takes back what the block has written so far."""
+    db.execute("SAVEPOINT undoable")
+    yield lambda: db.execute("ROLLBACK TO undoable")
+    db.execute("RELEASE undoable")
+
+
+@contextmanager
 def named_failures(file: Path) -> Iterator[None]:
     """Turn a database's failures into a `StoreError`."""
     try:
@@ -60,10 +71,17 @@ def named_failures(file: Path) -> Iterator[None]:
         kind = getattr(error, "sqlite_errorname", "")
         if kind.startswith(("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_READONLY")):
             cause = "the disk is full" if kind == "SQLITE_FULL" else str(error)
-            raise _unwritable(file.parent, cause) from error
+            raise _unwritable(
+                file.parent, cause, _UNDECIDED if file.stem == "decisions" else _RESUMES
+            ) from error
         if kind.startswith(("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_IOERR")):
             raise StoreError(f"{file} can't be opened: {error}") from error
-        raise StoreError(f"{file} is damaged ({error}): run `litfass verify`") from error
+        remedy = (
+            "it can't be rebuilt, so restore it from a backup"
+            if file.stem in _IRREPLACEABLE
+            else "run `litfass verify`"
+        )
+        raise StoreError(f"{file} is damaged ({error}): {remedy}") from error
 
 
 @contextmanager
@@ -75,11 +93,8 @@ def writing_files(store: Path) -> Iterator[None]:
         raise _unwritable(store, "the disk is full" if error.errno in _FULL_DISK else str(error)) from error
 
 
-def _unwritable(store: Path, cause: str) -> StoreError:
-    return StoreError(
-        f"the store at {store} can't be written: {cause}. "
-        "What was indexed so far is safe, and the same command resumes"
-    )
+def _unwritable(store: Path, cause: str, consequence: str = _RESUMES) -> StoreError:
+    return StoreError(f"the store at {store} can't be written: {cause}. {consequence}")
 
 
 def is_sound(file: Path) -> bool:

@@ -79,11 +79,16 @@ def require_store(store: Path) -> None:
             make_current(store)
 
 
-def unsound_databases(store: Path) -> list[str]:
+def unsound_databases(store: Path, *, may_migrate: bool) -> list[str]:
     """Which of the two files that can't be rebuilt are damaged."""
     file = store / CATALOGUE_FILE
     if file.exists() and not is_sound(file):
         return ["the catalogue"]
+    if not may_migrate and 0 < (version := format_of(store)) < FORMAT_VERSION:
+        raise StoreError(
+            f"the store at {store} has format {version}, and can't be checked without migrating it for good. "
+            "Nothing was written: check a copy, or migrate it with `litfass status`"
+        )
     require_store(store)
     return [] if is_sound(store / DECISIONS_FILE) else [DECISIONS_FILE]
 

@@ -21,7 +21,7 @@ class Run:
     result: RunResult = "running"
     message: str = ""
     finished: float | None = None
-    # A table that a failed run was to import. Until it is, nobody knows which new files it restricts.
+    # The tables and rules that failed runs were to bring, one a line. Nobody knows which new files they restrict.
     awaited_table: str = ""
 
     @property
