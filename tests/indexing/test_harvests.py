@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 import litfass
@@ -5,6 +7,7 @@ from helpers import QUICK, WITH_KEYPOINTS, cli, counts, ids_by_path
 from iiif_server import FULL, SERVICES, IiifServer
 from litfass.indexing import run
 from litfass.sources.iiif import fetching
+from litfass.store.writer import StoreWriter
 
 
 @pytest.fixture
@@ -172,3 +175,15 @@ def test_a_label_that_is_accepted_as_missing_keeps_its_restrictions(server, libr
     assert len(library.public()) == 4
     labelled.append({"label": "Notiz", "value": "frei"})
     assert len(library.nightly().released) == 2
+
+
+def test_a_label_that_format_1_kept_private_stays_so(server, library):
+    harvest(server, library.store)
+    with StoreWriter.open(library.store) as writer, writer.change() as change:
+        (origin,) = writer.origins()
+        change.import_records(replace(origin, apart=["fotograf"]), [], is_whole=False)
+    server.documents["/m2"]["metadata"] = [{"label": "Fotograf", "value": "Geheim"}]
+    library.nightly()
+    assert not any("Geheim" in item.metadata.values() for item in library.pictures().values())
+    library.nightly(public=["Fotograf"])
+    assert any(item.metadata.get("fotograf") == "Geheim" for item in library.pictures().values())

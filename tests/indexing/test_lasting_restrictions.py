@@ -142,6 +142,15 @@ def test_a_row_restricts_the_canvases_that_have_its_shelf_mark(library, table_co
     assert hidden <= library.public()
 
 
+def test_a_damaged_row_stays_in_doubt_when_the_column_is_renamed(library):
+    library.scan("a.jpg", "s.jpg")
+    library.index(HEADER + "a.jpg,A,\ns.jpg,Title, with a comma,\n")
+    library.index("file,title,Zugang\na.jpg,A,\ns.jpg,S,\n")
+    assert library.public() == {"a.jpg"}
+    library.index(HEADER + "a.jpg,A,\ns.jpg,S,\n")
+    assert library.public() == {"a.jpg", "s.jpg"}
+
+
 @pytest.fixture
 def released(library):
     library.scan("a.jpg", "s.jpg")

@@ -110,3 +110,11 @@ def test_an_awaited_rule_can_be_dropped(rights):
 def test_a_rule_that_is_in_force_is_not_awaited(rights):
     fail(rights, withhold=["Rechte=verwaist"], facets=["nope"])
     assert rights.nightly().refused == []
+
+
+def test_a_first_run_with_a_wrong_option_leaves_its_table_awaited(library):
+    library.scan("a.jpg", "secret.jpg")
+    with pytest.raises(litfass.LitfassError):
+        library.index(TABLE, descriptors=["nope"])
+    assert str(library.table) in library.index().refused[0]
+    assert library.public() == set()

@@ -183,6 +183,13 @@ def test_a_past_embargo_withholds_until_its_row_changes(online):
     assert [change.path for change in online.nightly().released] == ["dated.jpg"]
 
 
+def test_a_dry_run_does_not_migrate(old):
+    with pytest.raises(litfass.LitfassError, match="must be migrated first"):
+        old.nightly(dry_run=True)
+    with closing(sqlite3.connect(old.store / "catalogue.sqlite")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+
+
 def set_state(library, key, value):
     with closing(sqlite3.connect(library.store / "catalogue.sqlite")) as db, db:
         db.execute("UPDATE state SET value = ? WHERE key = ?", (json.dumps(value), key))
@@ -199,3 +206,19 @@ def test_a_private_column_stays_so_although_its_header_is_now_recognised(online,
     assert "Geheim" not in online.pictures()["ball.jpg"].metadata.values()
     online.nightly(metadata=online.table, columns={"creator": "Fotograf"})
     assert online.pictures()["ball.jpg"].metadata["creator"] == "Geheim"
+
+
+def test_a_private_column_does_not_stand_in_for_a_public_one(online):
+    online.export(
+        "Datei;Künstler;Urheber;Rechte;gesperrt;embargo\nball.jpg;;Geheim;frei;;\nx.jpg;A;;frei;;\n"
+    )
+    set_state(online, "columns", ["creator", "urheber", "withheld"])
+    online.nightly()
+    assert "Geheim" not in online.pictures()["ball.jpg"].metadata.values()
+
+
+def test_a_private_column_does_not_continue_a_public_one(online):
+    online.export("Datei;Künstler;Künstler 2;Rechte;gesperrt;embargo\nball.jpg;Klinger;Geheim;frei;;\n")
+    set_state(online, "columns", ["creator", "künstler 2", "withheld"])
+    online.nightly()
+    assert online.pictures()["ball.jpg"].metadata["creator"] == "Klinger"

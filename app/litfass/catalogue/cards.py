@@ -187,7 +187,7 @@ def _own_rows(claims: Sequence[Claim], record: Record, all_tables_read: bool) ->
 def _answered_columns(record: Record, later: Sequence[Record]) -> set[str]:
     answered = {key for row in later for key in row.statement.fields}
     if later and record.origin.kind == Kind.HARVEST:
-        answered |= record.statement.fields.keys() - record.origin.missing
+        answered |= record.statement.fields.keys() - {*record.origin.missing, *record.origin.gone}
     if record.origin.kind == Kind.MERGED and answered & _ONE_COLUMN_WHEN_MERGED:
         answered.add("withheld")
     return answered

@@ -37,6 +37,8 @@ class Origin:
     unread: bool = False  # A table that only a format 1 store has read.
     # Keys of vanished columns that the keeper has accepted. Their last cells stay, and go on restricting.
     gone: list[str] = field(default_factory=list)
+    # A harvest's labels that format 1 kept under their own keys. They never become public fields.
+    apart: list[str] = field(default_factory=list)
 
 
 class Statement(NamedTuple):
@@ -68,6 +70,12 @@ def revised(old: Statement, new: Statement, origin: Origin) -> Statement:
 
     A harvest gives all of them, except those that have vanished from the whole source.
     """
+    # A cell that couldn't be read stays in doubt while its column is missing.
+    unanswered = [
+        key for key in old.unknown if key in (*origin.missing, *origin.gone) and key not in new.unknown
+    ]
+    if unanswered:
+        new = new._replace(unknown=[*new.unknown, *unanswered])
     if old.fields.keys() <= new.fields.keys():
         return new
     kept = [*origin.missing, *origin.gone] if origin.kind == Kind.HARVEST else old.fields

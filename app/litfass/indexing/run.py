@@ -42,7 +42,8 @@ def index(source: Location | None = None, **options: Any) -> IndexReport:
     store = locate_store(asked.store)
     with ExitStack() as stack:
         if not format_of(store):
-            asked.check()
+            if not asked.may_restrict:  # Such a run's failure must be recorded, which needs a store.
+                asked.check()
             if source is None:
                 require_store(store)
             if asked.dry_run:

@@ -13,6 +13,7 @@ from litfass.indexing.options import IndexOptions, is_same_location
 from litfass.indexing.report import TableReport
 from litfass.sources.columns import FIELDS, column_key, field_of, recognised_field
 from litfass.sources.table import Row, Table, read_table
+from litfass.sources.table.stand_ins import DATE_END, stand_in_key
 from litfass.store.records import Entry
 from litfass.store.writer import StoreWriter
 
@@ -60,16 +61,21 @@ def read_tables(
             )
         )
     private = _kept_private(origins, options)
+    apart = _columns_of_format_1(origins)
     return [
-        _read(origin, private, names_picture, is_named=origin.location == (named and named.location))
+        _read(origin, private, apart, names_picture, is_named=origin.location == (named and named.location))
         for origin in due
     ]
 
 
+def _columns_of_format_1(origins: Sequence[Origin]) -> list[str]:
+    """It didn't keep which table had which."""
+    return [key for origin in origins if origin.kind == Kind.MERGED for key in origin.headers]
+
+
 def out_of_reach(origins: Sequence[Origin], policy: Policy) -> list[str]:
     """A question for each table that can't be read now, and whose latest rows might restrict a new file."""
-    # Format 1 didn't keep which table had which columns.
-    merged = [key for origin in origins if origin.kind == Kind.MERGED for key in origin.headers]
+    merged = _columns_of_format_1(origins)
     return [
         f"{origin.location} is out of reach, and that table can restrict pictures, so no new file was added. "
         "Put it back, or import a new export with --metadata. If it is gone for good, --forget-table removes it "
@@ -110,14 +116,19 @@ def _with_known_fields(mapping: Mapping[str, str]) -> dict[str, str]:
 
 
 def _read(
-    origin: Origin, private: Mapping[str, str], names_picture: Callable[[str], bool], *, is_named: bool
+    origin: Origin,
+    private: Mapping[str, str],
+    apart: Collection[str],
+    names_picture: Callable[[str], bool],
+    *,
+    is_named: bool,
 ) -> ReadTable:
     stamp = _stamp(origin.location)
     mapping = origin.mapping if is_named else _with_known_fields(origin.mapping)
     known = {key: header for key, header in origin.headers.items() if header}
     known |= {key: header for key, header in private.items() if key not in known}
     table = read_table(
-        Path(origin.location), mapping, origin.encoding, known=known, names_picture=names_picture
+        Path(origin.location), mapping, origin.encoding, known=known, names_picture=names_picture, apart=apart
     )
     return ReadTable(replace(origin, mapping=mapping), stamp, table)
 
@@ -250,6 +261,15 @@ def _ends_in_a_cut_cell(read: ReadTable, row: Row, writer: StoreWriter, policy: 
     return any(value.startswith(cell) for value in restricting)
 
 
+def _headers_of(field: str, headers: Mapping[str, str]) -> list[str]:
+    """The field's own column, and those that stand in for it."""
+    roles = [field, DATE_END] if field == "date" else [field]
+    further = [
+        header for key, header in headers.items() if key in (stand_in_key(header, role) for role in roles)
+    ]
+    return [headers[field], *further]
+
+
 def _report(read: ReadTable, policy: Policy) -> TableReport:
     headers = read.table.headers
     dates = (row.fields.get("date", "") for row in read.table.rows)
@@ -257,7 +277,7 @@ def _report(read: ReadTable, policy: Policy) -> TableReport:
         table=Path(read.origin.location).name,
         encoding=read.table.encoding,
         named_by=headers.get("file") or headers.get("identifier", ""),
-        public={key: headers[key] for key in policy.shown if key in headers},
+        public={key: " or ".join(_headers_of(key, headers)) for key in policy.shown if key in headers},
         restricting=[header for key, header in headers.items() if policy.decides_access(key)],
         dates_not_understood=sum(bool(date) and year_range(displayed(date)) is None for date in dates),
     )

@@ -31,9 +31,11 @@ def walk_sources(writer: StoreWriter, options: IndexOptions, configuration: Conf
     if options.source is not None:
         chosen = [_source_holding(walk.records, absolute(options.source), writer.next_source_number())]
     for number in chosen:
-        source = open_source(
-            walk.records[number].location, writer.path, configuration.rate, configuration.language
+        location = walk.records[number].location
+        apart = tuple(
+            key for origin in writer.origins() if origin.location == location for key in origin.apart
         )
+        source = open_source(location, writer.path, configuration.rate, configuration.language, apart)
         walk.sources[number] = source
         walk.listings[number] = source.walk()
     _check_globs(options, walk)

@@ -13,10 +13,12 @@ def is_address(location: object) -> bool:
     return bool(re.match(r"[a-z][\w+.-]+://", str(location), re.IGNORECASE))
 
 
-def open_source(location: str, scratch: Path, rate: float, language: str) -> Source:
+def open_source(
+    location: str, scratch: Path, rate: float, language: str, apart: tuple[str, ...] = ()
+) -> Source:
     """Choose the kind of source by its location. Nothing is read or fetched yet."""
     if not is_address(location):
         return FolderSource(location)
     from litfass.sources.iiif import IiifSource
 
-    return IiifSource(location, scratch, rate, language)
+    return IiifSource(location, scratch, rate, language, apart)

@@ -39,13 +39,17 @@ class IiifSource:
         scratch: A folder where documents wait until `finish`, so that an interrupted harvest resumes.
         per_second: The most requests a second.
         language: The language to take texts in, where a document has several.
+        apart: Labels that keep their own keys, even if they name a public field.
     """
 
     version_identifies_content = True
 
-    def __init__(self, location: str, scratch: Path, per_second: float, language: str) -> None:
+    def __init__(
+        self, location: str, scratch: Path, per_second: float, language: str, apart: tuple[str, ...] = ()
+    ) -> None:
         self.location = location
         self._language = language
+        self._apart = apart
         self._scratch = scratch / f"harvest-{xxhash.xxh3_64_hexdigest(os.fsencode(location))}.sqlite"
         self._pending: list[_Reference] = []
         self._manifest_paths: set[str] = set()
@@ -134,7 +138,7 @@ class IiifSource:
         nodes = canvases(manifest)
         if not nodes:
             raise FetchError("the manifest has no canvases")
-        record = ManifestRecord(manifest, url, self._language)
+        record = ManifestRecord(manifest, url, self._language, self._apart)
         images = [_image_or_reason(node, url) for node in nodes]
         addresses = [image.address if isinstance(image, CanvasImage) else "" for image in images]
         names = canvas_names([id_of(node) for node in nodes], addresses, self.location)

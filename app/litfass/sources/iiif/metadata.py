@@ -35,9 +35,10 @@ _OWN_IDENTITY = ("title", "creator", "date", "identifier")
 class ManifestRecord:
     """What a manifest says, which each of its canvases inherits."""
 
-    def __init__(self, manifest: Node, url: str, language: str) -> None:
+    def __init__(self, manifest: Node, url: str, language: str, apart: tuple[str, ...] = ()) -> None:
         self._url = url
         self._language = language
+        self._apart = apart
         fields = {
             "link": url,
             "title": _cell(texts_of(manifest.get("label"), language)),
@@ -94,19 +95,21 @@ class ManifestRecord:
             values.setdefault(label, []).extend(strings_of(pair.get("value"), self._language))
         if not values:
             return {}
-        by_key = dict(zip(_keys(tuple(values)), values.values(), strict=True))
+        by_key = dict(zip(_keys(tuple(values), self._apart), values.values(), strict=True))
         by_key.pop("file", None)
         for key, labels in _STAND_INS.items():
             if not by_key.get(key):
-                by_key[key] = next((values[label] for label in labels if values.get(label)), [])
+                usable = (label for label in labels if label not in map(_bare, self._apart))
+                by_key[key] = next((values[label] for label in usable if values.get(label)), [])
         return _filled({key: self._read(key, strings) for key, strings in by_key.items()})
 
     def _label(self, label: Any) -> str:
         """Of a label's translations, one that restricts, else one that names a field, else the most fitting."""
         labels = [comparable(plain_text(texts[0])) for texts in translations(label, self._language)]
         restricting = [text for text in labels if is_withholding(text) or is_withholding(_keys((text,))[0])]
+        apart = [text for text in labels if _bare(text) in map(_bare, self._apart)]
         known = [text for text in labels if _keys((text,))[0] in ALWAYS_PUBLIC]
-        return next(iter(restricting + known + labels), "").rstrip(": ")
+        return next(iter(restricting + apart + known + labels), "").rstrip(": ")
 
     def _properties(self, node: Node) -> Fields:
         """The properties that the specification names itself."""
@@ -131,8 +134,12 @@ class ManifestRecord:
 
 
 @lru_cache(maxsize=1024)
-def _keys(labels: tuple[str, ...]) -> list[str]:
-    return assign_keys(labels, {})
+def _keys(labels: tuple[str, ...], apart: tuple[str, ...] = ()) -> list[str]:
+    return assign_keys(labels, {}, {key: _bare(key) for key in apart})
+
+
+def _bare(label: str) -> str:
+    return comparable(label).rstrip(": ")
 
 
 def _cell(values: Iterable[str]) -> str:

@@ -88,13 +88,15 @@ def lay_out(
     mapping: Mapping[str, str],
     known: Mapping[str, str],
     names_picture: Callable[[str], bool] | None,
+    apart: Collection[str] = (),
 ) -> Layout:
     """Lay out a sheet from its header and the lines below. The other arguments are `read_table`'s."""
     file, keys = _file_and_keys(header, lines, mapping, known, names_picture)
     bare = list(map(bare_name, header))
     joined = [position for position, name in enumerate(header) if NAMESPACE.match(column_key(name))]
-    continued = _continued(header, keys)
+    continued = _continued(header, keys, apart)
     taken = [file, *(position for further in continued.values() for position in further)]
+    taken += [position for position, key in enumerate(keys) if key in apart]
     stand_ins = find_stand_ins(header, keys, taken, mapping, known)
     for role, positions in stand_ins.items():
         for position in positions:
@@ -216,14 +218,16 @@ def _holds_file_names(position: int, lines: Sequence[Line]) -> bool:
     return 2 * sum(map(has_picture_extension, cells)) > len(cells)
 
 
-def _continued(header: Cells, keys: Sequence[str]) -> dict[str, list[int]]:
+def _continued(header: Cells, keys: Sequence[str], apart: Collection[str]) -> dict[str, list[int]]:
     continued = {}
     for first, key in enumerate(keys):
         if key in FIELDS and not is_withholding(key):
             further = [
                 position
                 for position, name in enumerate(header)
-                if keys[position] not in FIELDS and continues(name, header[first])
+                if keys[position] not in FIELDS
+                and continues(name, header[first])
+                and (key == "file" or keys[position] not in apart)
             ]
             if further:
                 continued[key] = further

@@ -37,6 +37,7 @@ def read_table(
     *,
     known: Mapping[str, str] | None = None,
     names_picture: Callable[[str], bool] | None = None,
+    apart: Collection[str] = (),
 ) -> Table:
     """Read a CSV, TSV, xlsx or JSON Lines file.
 
@@ -48,6 +49,7 @@ def read_table(
             one that has gone is no error, unless it is the file's.
         names_picture: Says whether a name is an indexed picture's. With it, columns are tried against the
             pictures if the recognised one is missing or finds little.
+        apart: Keys of columns that never continue a public field, as "Creator 2" would.
 
     Raises:
         SourceError: The file can't be read as a table, or an argument names something that isn't there.
@@ -63,7 +65,7 @@ def read_table(
         _check_headers(mapping, known, [name for _, head in headed for name in head.header])
         table = Table(encoding=encoding)
         for sheet, head in headed:
-            _add_sheet(table, sheet, head, mapping, known, names_picture)
+            _add_sheet(table, sheet, head, mapping, known, names_picture, apart)
         if not table.headers:
             raise SourceError(
                 "no header names the picture's file (file, Dateiname, ...): say which with --column file=HEADER"
@@ -140,11 +142,12 @@ def _add_sheet(
     mapping: Mapping[str, str],
     known: Mapping[str, str],
     names_picture: Callable[[str], bool] | None,
+    apart: Collection[str],
 ) -> None:
     """Add a sheet's columns and rows, unless none of its columns names files."""
     shape = shape_of(sheet, head.header, sheet.lines)
     header = (head.header + ("",) * shape.columns)[: shape.columns]
-    layout = lay_out(header, sheet.lines, mapping, known, names_picture)
+    layout = lay_out(header, sheet.lines, mapping, known, names_picture, apart)
     if not layout.names_files:
         if any(map(is_withholding, layout.keys)):
             table.problems.append(

@@ -11,7 +11,7 @@ import numpy as np
 
 from litfass.catalogue.addresses import public_address, public_text
 from litfass.catalogue.decisions import Decision, Subject
-from litfass.catalogue.fields import LETTERING, Fields
+from litfass.catalogue.fields import ALWAYS_PUBLIC, LETTERING, Fields, is_withholding
 from litfass.catalogue.levels import Level
 from litfass.catalogue.names import FileName, Fit, printable
 from litfass.catalogue.policy import Policy, Rule
@@ -219,7 +219,9 @@ def _copy_harvest(db: Database, change: Change, source: int, canvases: dict[int,
         kept.pop("manifest", None)
         linked.append((Statement([path], kept, [], whole, position), {picture: Fit.FOLLOWED}))
     keys = dict.fromkeys((key for statement, _ in linked for key in statement.fields), "")
-    origin = change.import_records(Origin(0, Kind.HARVEST, location, headers=keys), [], is_whole=False)
+    apart = [key for key in keys if key not in ALWAYS_PUBLIC and not is_withholding(key)]
+    harvest = Origin(0, Kind.HARVEST, location, headers=keys, apart=apart)
+    origin = change.import_records(harvest, [], is_whole=False)
     change.add_records(origin, linked, State.PRESENT)
 
 
