@@ -15,7 +15,6 @@ from litfass.indexing.report import IndexReport, RowProblem, Standing
 from litfass.indexing.walk import nothing_selected
 from litfass.store import Snapshot, queries
 from litfass.store.change import UNJOINED, Change
-from litfass.store.database import undoable
 from litfass.store.writer import StoreWriter
 
 # More than this share (and more than a handful), or than this many, needs the keeper's consent.
@@ -112,8 +111,7 @@ def _forget_tables(
     change: Change, plan: Plan, before: Snapshot, decisions: Sequence[Decision], options: IndexOptions
 ) -> None:
     """If that is refused, the tables stay whole, and so do the reasons for their restrictions."""
-    change.derive()  # So that undoing takes back nothing else.
-    with undoable(change.db) as undo:
+    with change.undoable() as undo:
         for number in plan.forgotten_origins:
             change.forget_origin(number)
         if refused := _mass_release(change, before, decisions, options):

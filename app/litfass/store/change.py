@@ -1,6 +1,7 @@
 """One transaction on the catalogue. What it touches is derived again before it commits."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from litfass.catalogue.access import Access
@@ -43,6 +44,14 @@ class Change:
     @property
     def has_written(self) -> bool:
         return self.db.total_changes != self._written_before
+
+    @contextmanager
+    def undoable(self) -> Iterator[Callable[[], object]]:
+        """Give a function that takes back what the block has written so far."""
+        self.derive()  # So that undoing takes back nothing else.
+        self.db.execute("SAVEPOINT undoable")
+        yield lambda: self.db.execute("ROLLBACK TO undoable")
+        self.db.execute("RELEASE undoable")
 
     def configure(self, configuration: Configuration) -> None:
         old, self._configuration = self._configuration, configuration

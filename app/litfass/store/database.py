@@ -3,7 +3,7 @@
 import errno
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -50,14 +50,6 @@ def transaction(db: Database, file: Path, begin: str = "BEGIN") -> Iterator[Data
         db.execute(begin)
         with db:
             yield db
-
-
-@contextmanager
-def undoable(db: Database) -> Iterator[Callable[[], object]]:
-    """Within a transaction, give a function that takes back what the block has written so far."""
-    db.execute("SAVEPOINT undoable")
-    yield lambda: db.execute("ROLLBACK TO undoable")
-    db.execute("RELEASE undoable")
 
 
 @contextmanager
