@@ -14,6 +14,7 @@ NAMES = [
     "memory",
     "wang",
     "identify",
+    "variants",
     "descriptors",
     "asking",
     "load",

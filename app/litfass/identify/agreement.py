@@ -51,7 +51,7 @@ class _Windows(NamedTuple):
 def compare(item: Pixels, query: Pixels, homography: Reals) -> Agreement | None:
     """Compare two grey pictures, given the homography from one to the other. None if nothing agrees."""
     corners = _content(item)
-    outline = _overlap(homography, corners, _frame(query))
+    outline = overlap(homography, corners, frame(query))
     area = cv2.contourArea(outline) if len(outline) >= 3 else 0
     if area < _SMALLEST_AREA:
         return None
@@ -62,11 +62,11 @@ def compare(item: Pixels, query: Pixels, homography: Reals) -> Agreement | None:
     if not agreeing.any():
         return None
     share, evidence = _share_and_evidence(windows, agreeing, corners)
-    shown = _overlap(homography, _frame(item), _frame(query))
+    shown = overlap(homography, frame(item), frame(query))
     return Agreement(
         outline=shown,
         item_coverage=area / cv2.contourArea(corners),
-        query_coverage=cv2.contourArea(project(homography, shown)) / cv2.contourArea(_frame(query)),
+        query_coverage=cv2.contourArea(project(homography, shown)) / cv2.contourArea(frame(query)),
         share=share,
         evidence=evidence,
         agreeing_outline=_largest_patch(windows, agreeing),
@@ -77,7 +77,7 @@ def _rectangle(left: float, top: float, right: float, bottom: float) -> Floats:
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], np.float32)
 
 
-def _frame(pixels: Pixels) -> Floats:
+def frame(pixels: Pixels) -> Floats:
     height, width = np.divide(pixels.shape[:2], max(pixels.shape[:2]))
     return _rectangle(0, 0, width, height)
 
@@ -90,7 +90,7 @@ def _content(image: Pixels) -> Floats:
     return _rectangle(left, top, left + width, top + height)
 
 
-def _overlap(homography: Reals, item: Floats, query: Floats) -> Floats:
+def overlap(homography: Reals, item: Floats, query: Floats) -> Floats:
     """Clip the item's frame by the query's four edges. As lines, they stay valid beyond a horizon."""
     width, height = query[2]
     edges = np.array([(1, 0, 0), (0, 1, 0), (-1, 0, width), (0, -1, height)])
@@ -144,14 +144,19 @@ def _correlate(
     return _Windows(grid, places, item_contrast, query_contrast, correlation)
 
 
-def _render(image: Pixels, from_canvas: Reals, zoom: float, size: tuple[int, int]) -> Pixels:
-    """Warp, then keep the middle frequencies: lighting is coarser than they are, and misfit finer."""
+def warp(image: Pixels, from_canvas: Reals, zoom: float, size: tuple[int, int]) -> Floats:
+    """Draw a grey picture on a canvas, on which its long side would be about `zoom` pixels."""
     image = fit(image, max(8, round(1.3 * zoom)))
     side = max(image.shape)
     to_pixels = np.array([(side, 0, -0.5), (0, side, -0.5), (0, 0, 1)]) @ from_canvas
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     warped = cv2.warpPerspective(image, to_pixels, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    warped = warped.astype(np.float32)
+    return warped.astype(np.float32)
+
+
+def _render(image: Pixels, from_canvas: Reals, zoom: float, size: tuple[int, int]) -> Pixels:
+    """Warp, then keep the middle frequencies: lighting is coarser than they are, and misfit finer."""
+    warped = warp(image, from_canvas, zoom, size)
     return cv2.GaussianBlur(warped, (0, 0), _FINE_BLUR) - cv2.GaussianBlur(warped, (0, 0), _COARSE_BLUR)
 
 

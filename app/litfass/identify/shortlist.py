@@ -1,20 +1,29 @@
 """Which items are worth checking: those whose tentative keypoint pairs agree on one placement."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from litfass.arrays import Floats, Mask, Reals, Rows
 from litfass.identify.geometry import Pairs
 from litfass.identify.keypoints import ITEM_POINTS, Keypoints, PackedPoints, rank_in_run, unpack
-from litfass.identify.segment import Segment
 
 _NEIGHBOURS = 12  # Stored points for each of the query's.
 _WEAKEST_SIMILARITY = 0.6
 _ROTATION_BINS = 8
 _CANDIDATES = 60
 _PAIRS_PER_CANDIDATE = 80
+
+Integers: TypeAlias = NDArray[np.integer]
+
+
+class PointIndex(Protocol):
+    """Finds stored points that are like a query's, as a `Segment` does."""
+
+    def neighbours(self, descriptors: Floats) -> tuple[Integers, Integers, Integers]:
+        """Return tentative pairs: the query's points, the stored points, and their Hamming distances."""
 
 
 class Candidate(NamedTuple):
@@ -23,7 +32,7 @@ class Candidate(NamedTuple):
 
 
 def shortlist(
-    query: Keypoints, segments: Sequence[Segment], points: PackedPoints, allowed: Mask, own_row: int
+    query: Keypoints, segments: Sequence[PointIndex], points: PackedPoints, allowed: Mask, own_row: int
 ) -> list[Candidate]:
     """List the allowed rows, other than `own_row`, that may show the query, best first.
 
@@ -52,7 +61,7 @@ def shortlist(
 
 
 def _tentative_pairs(
-    query: Keypoints, segments: Sequence[Segment], allowed: Mask, own_row: int
+    query: Keypoints, segments: Sequence[PointIndex], allowed: Mask, own_row: int
 ) -> tuple[Rows, Rows]:
     """Pair each query point with the stored points whose signatures are nearest. Return both numbers."""
     found = [segment.neighbours(query.descriptors) for segment in segments]
