@@ -11,6 +11,7 @@ from hypothesis import settings  # noqa: E402
 
 import litfass  # noqa: E402
 from benchmarks.inputs import MissingDataError, data  # noqa: E402
+from desk import TABLE, Desk  # noqa: E402
 from library import Library  # noqa: E402
 from litfass.demo import write_demo  # noqa: E402
 from litfass.projection import lay_out  # noqa: E402
@@ -117,6 +118,14 @@ def store(tmp_path):
 @pytest.fixture
 def library(tmp_path):
     return Library(tmp_path / "library")
+
+
+@pytest.fixture
+def desk(library):
+    """Four objects, of which P-1 has two sides and P-4 is withheld, and a server with three users."""
+    library.scan("P-1_r.png", "P-1_v.png", "P-2.png", "P-3.png", "P-4.png")
+    library.index(TABLE)
+    return Desk(library)
 
 
 def pytest_collection_modifyitems(items):

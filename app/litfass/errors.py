@@ -57,6 +57,24 @@ class OptionError(SourceError):
         return cls(f"there is no {what} {name!r}{hint} {advice}".strip())
 
 
+class ChangeError(LitfassError):
+    """What an editor asked for can't be done. Nothing has been changed."""
+
+    code = "bad_change"
+
+
+class AccountError(LitfassError):
+    code = "bad_account"
+
+
+class TooManyAttemptsError(AccountError):
+    code = "too_many_attempts"
+
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"too many logins have failed: try again in {seconds} s")
+        self.seconds = seconds
+
+
 class StoreError(LitfassError):
     code = "store_unavailable"
 

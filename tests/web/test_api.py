@@ -74,7 +74,7 @@ def test_the_description_has_every_route_of_the_api(small_client):
     served = {
         (rule.rule.replace("<item_id>", "{id}"), method.lower())
         for rule in small_client.application.url_map.iter_rules()
-        if rule.endpoint.startswith("api.") and rule.endpoint != "api.description"
+        if rule.endpoint.startswith(("api.", "staff.api.")) and rule.endpoint != "api.description"
         for method in rule.methods - {"HEAD", "OPTIONS"}
     }
     assert {(path, method) for path, methods in paths.items() for method in methods} == served

@@ -1,14 +1,20 @@
-"""Walk every route of the app, with every parameter aimed at restricted pictures. A new route is walked too."""
+"""Walk every route of the app as each audience, with every parameter aimed at restricted pictures.
+
+A new route is walked too.
+"""
 
 import io
 import itertools
 import re
 import shutil
+from collections import defaultdict
+from functools import partial
 
 import pytest
 from werkzeug.routing import AnyConverter, IntegerConverter
 
 import litfass
+from desk import Desk
 from helpers import WITH_KEYPOINTS
 from library import Library
 from litfass.images import read_picture
@@ -19,23 +25,18 @@ TABLE = """Datei;Titel;Künstler;Jahr;Signatur;Rechte;Thema;Spender
 open;Offen;Binder;1912;P-1;frei;Sport;Geheimrat
 sheet;Blatt;Binder;1913;P-2;frei;Sport;
 small;Klein;Binder;1914;P-3;klein;Sport;
-xvault/xstaff;Xtitle;Xartist;1555;X-4;intern;Xtheme;
+xvault/xstaff;Xstafftitle;Xartist;1555;X-4;intern;Xtheme;
 xvault/xroom;Xtitle;Xartist;1556;X-5;lesesaal;Xtheme;
 """
 FILES = ["open", "sheet_2", "small", "xvault/xstaff", "xvault/xroom", "sheet_1", "reprint"]
 UNKNOWN = "a" * 12
-SECRET_WORDS = [
-    "xtitle",
-    "xartist",
-    "xtheme",
-    "xvault",
-    "xstaff",
-    "xroom",
-    "xtwin",
-    "sheet_1",
-    "geheimrat",
-    "x-4",
-]
+# What gives each level's pictures away, apart from their ids.
+SECRETS = {
+    "staff": ["xstaff", "xtwin", "sheet_1", "x-4", "xstafftitle", "xcorrected"],
+    "reading-room": ["xroom", "x-5", "xtitle", "xartist", "xtheme", "xvault"],
+}
+PRIVATE_COLUMN = "geheimrat"
+READING_ROOM = {"environ_base": {"REMOTE_ADDR": "10.1.2.3"}}
 
 
 @pytest.fixture(scope="module")
@@ -52,13 +53,21 @@ def site(posters, tmp_path_factory):
     )
     litfass.find_duplicates(library.store)
     lay_out(library.store)
-    library.app = create_app(store=library.store, segmenter="none")
+    desk = Desk(library, reading_room="10.1.2.0/24", trusted_proxies="none")
+    library.app = desk.app
+    library.desk = desk
     library.ids = {name: item.id for name, item in library.pictures().items()}
-    library.before = list(walk(library))
     library.nightly(access=["Rechte=intern:staff", "Rechte=lesesaal:reading-room", "Rechte=klein:thumbnail"])
     litfass.withhold(library.ids["sheet_1.jpg"], store=library.store, picture_only=True)
-    library.after = list(walk(library))
-    library.hidden = [one for name, one in library.ids.items() if name not in library.public()]
+    desk.correct("xvault/xstaff.jpg", creator="Xcorrected")
+    desk.donate({"gift.jpg": (library.scans / "xvault/xstaff.jpg").read_bytes()})
+    library.at_level = defaultdict(list)
+    for item in library.pictures("staff").values():
+        library.at_level[item.level].append(item.id)
+    library.hidden = library.at_level["staff"] + library.at_level["reading-room"]
+    library.public_walk = list(walk(library, desk.app.test_client()))
+    library.room_walk = list(walk(library, desk.app.test_client(), **READING_ROOM))
+    library.staff_walk = list(walk(library, desk.client("viewer"), is_signed_in=True))
     return library
 
 
@@ -76,9 +85,14 @@ def addresses(app, ids):
             yield from ((rule, method, path) for method in sorted(rule.methods - {"HEAD", "OPTIONS"}))
 
 
-def walk(library):
-    """Each request's route, all that it sent as text, and its response."""
-    client, ids = library.app.test_client(), list(library.ids.values())
+def is_staff(route):
+    return route.startswith("/staff/") or route.endswith("/access")
+
+
+def walk(library, client, is_signed_in=False, **options):
+    """Each request's route, all that it sent as text, and its response. It sends no CSRF token."""
+    ids = list(library.ids.values())
+    send = partial(client.open, **options)
     by_id = ["item", "unlike", "object", "id", "highlight"]
     queries = [
         {},
@@ -98,44 +112,95 @@ def walk(library):
         for name in ("xvault/xstaff.jpg", "xvault/xroom.jpg", "sheet_1.jpg")
     ]
     for rule, method, path in addresses(library.app, ids):
-        for query in queries if not rule.arguments - {"kind"} else queries[:2]:
-            response = client.open(path, method=method, query_string=query)
+        is_refused = is_staff(rule.rule) and not (is_signed_in and method == "GET")
+        is_search = not rule.arguments - {"kind"} and not is_refused
+        for query in queries if is_search else queries[:1]:
+            response = send(path, method=method, query_string=query)
             yield rule.rule, f"{path} {query}", response
             # A page may repeat an id that it was sent, but no more often than one that names nothing.
             for one in set(query.values()) & set(ids):
                 unknown = {name: UNKNOWN if value == one else value for name, value in query.items()}
-                echoes = client.open(path, method=method, query_string=unknown).data.count(UNKNOWN.encode())
-                if response.data.count(one.encode()) > echoes:
+                echoed = send(path, method=method, query_string=unknown).data.count(UNKNOWN.encode())
+                if response.data.count(one.encode()) > echoed:
                     yield rule.rule, path, response
-        for photo in photos if method != "GET" else ():
+        for photo in photos if method != "GET" and not is_staff(rule.rule) else ():
             data = {"image": (io.BytesIO(photo), "photo.jpg"), "facets": 1}
-            yield rule.rule, path, client.open(path, method=method, data=data)
+            yield rule.rule, path, send(path, method=method, data=data)
 
 
-def leaks(site, responses):
-    """The routes that reveal something restricted which the request itself didn't contain."""
+def leaks(site, responses, level):
+    """The routes that reveal something of this level which the request itself didn't contain."""
+    ids = site.at_level[level]
+    year = {"staff": 1555, "reading-room": 1556}[level]
     found = set()
     for route, sent, response in responses:
         text = re.sub(r"base64,[^\"]+|\|/9j/[^\"]+", "", response.data.decode(errors="ignore")).lower()
         text += str(response.headers.get("Location")).lower()
-        if any(secret in text and secret not in sent.lower() for secret in [*site.hidden, *SECRET_WORDS]):
+        if any(secret in text and secret not in sent.lower() for secret in [*ids, *SECRETS[level]]):
             found.add(route)
-        if response.status_code == 200 and any(f"/{one}" in sent for one in site.hidden):
+        if response.status_code == 200 and any(f"/{one}" in sent for one in ids):
             found.add(route)
-        if any(f"{year}" in text for year in ('"year_from":155', 'value="155')) and "1600" not in sent:
+        if any(mark in text for mark in (f'"year_from":{year}', f'value="{year}')) and "1600" not in sent:
             found.add(route)
     return found
 
 
-def test_no_route_leaks(site):
+@pytest.mark.parametrize(
+    ("audience", "level"), [("public", "staff"), ("public", "reading-room"), ("room", "staff")]
+)
+def test_no_route_leaks(site, audience, level):
+    responses = getattr(site, f"{audience}_walk")
     assert len(site.hidden) == 4
-    assert leaks(site, site.after) == set()
-    assert max(response.status_code for _, _, response in site.after) < 500
+    assert leaks(site, responses, level) == set()
+    assert not any(PRIVATE_COLUMN.encode() in response.data.lower() for *_, response in responses)
+    assert max(response.status_code for _, _, response in responses) < 500
 
 
-def test_the_walk_would_notice_a_leak_on_each_route_that_shows_pictures(site):
+@pytest.mark.parametrize(
+    ("audience", "level"), [("room", "reading-room"), ("staff", "reading-room"), ("staff", "staff")]
+)
+def test_each_route_that_shows_pictures_shows_an_audience_its_own(site, audience, level):
+    """So the walk would also notice a leak on each of them."""
     harmless = {"/static/<path:filename>", "/theme.css", "/logo", "/metrics", "/healthz", "/api/openapi.json"}
-    assert leaks(site, site.before) == {rule.rule for rule in site.app.url_map.iter_rules()} - harmless
+    if level == "reading-room":  # That picture has no copy, and the map's first tiles don't draw it.
+        harmless |= {"/duplicates", "/duplicates.csv", "/map/<int:zoom>/<int:x>/<int:y>.json"}
+    routes = {rule.rule for rule in site.app.url_map.iter_rules() if not is_staff(rule.rule)}
+    responses = getattr(site, f"{audience}_walk")
+    assert leaks(site, responses, level) >= routes - harmless
+    assert max(response.status_code for _, _, response in responses) < 500
+
+
+@pytest.mark.parametrize("audience", ["public", "room"])
+def test_no_staff_route_answers_without_a_login(site, audience):
+    answered = {
+        route
+        for route, _, response in getattr(site, f"{audience}_walk")
+        if is_staff(route) and response.status_code < 300
+    }
+    assert answered == {"/staff/login"}
+
+
+@pytest.mark.parametrize("audience", ["room", "staff"])
+def test_nothing_restricted_may_be_cached(site, audience):
+    cached = {
+        route
+        for route, _, response in getattr(site, f"{audience}_walk")
+        if response.headers.get("Cache-Control") != "private, no-store"
+    }
+    assert cached == {"/static/<path:filename>", "/theme.css", "/logo"}
+
+
+@pytest.mark.parametrize(("role", "with_csrf_token"), [("viewer", True), ("admin", False)])
+def test_no_change_is_made_by_a_viewer_or_without_a_csrf_token(site, role, with_csrf_token):
+    client = site.desk.client(role)
+    headers = {"X-CSRFToken": client.csrf_token} if with_csrf_token else {}
+    own_account = ("/staff/log", "/staff/account") if with_csrf_token else ()
+    statuses = {
+        client.open(path, method=method, headers=headers).status_code
+        for rule, method, path in addresses(site.app, site.hidden[:1])
+        if is_staff(rule.rule) and method != "GET" and (not path.startswith(own_account) or "undo" in path)
+    }
+    assert statuses == {403}
 
 
 def test_a_hidden_picture_is_answered_like_one_that_never_was(site):
@@ -152,21 +217,24 @@ def test_a_hidden_picture_is_answered_like_one_that_never_was(site):
         assert hidden.text.replace(site.hidden[0], UNKNOWN) == unknown.text
 
 
-def test_no_count_includes_a_hidden_picture(site):
-    client = site.app.test_client()
-    assert client.get("/healthz").json["items"] == client.get("/api/search?sort=date").json["total"] == 4
-    assert "litfass_items 4.0" in client.get("/metrics").text
-    assert len(client.get("/map/0/0/0.json").json["dots"]) == 2 * 4
-    assert client.get(f"/api/items/{site.ids['sheet_2.jpg']}").json["object"]["pictures"] == 1
+@pytest.mark.parametrize(("audience", "objects"), [("public", 4), ("room", 5), ("staff", 7)])
+def test_each_count_is_the_audiences_own(site, audience, objects):
+    client = site.desk.client("viewer") if audience == "staff" else site.app.test_client()
+    get = partial(client.get, **READING_ROOM if audience == "room" else {})
+    assert get("/healthz").json["items"] == get("/api/search?sort=date").json["total"] == objects
+    assert f"litfass_items {objects}.0" in get("/metrics").text
+    assert len(get("/map/0/0/0.json").json["dots"]) == 2 * objects
+    sides = get(f"/api/items/{site.ids['sheet_2.jpg']}").json["object"]["pictures"]
+    assert sides == (2 if audience == "staff" else 1)
 
 
-def test_no_route_gives_more_than_a_thumbnail_of_that_level(site):
+def test_no_route_gives_the_public_more_than_a_thumbnail_of_that_level(site):
     def sides(responses):
         own = [response for _, sent, response in responses if site.ids["small.jpg"] in sent]
         return {read_picture(response.data).height for response in own if response.mimetype == "image/jpeg"}
 
-    assert sides(site.before) == {400, 948}
-    assert sides(site.after) == {400}
+    assert sides(site.public_walk) == {400}
+    assert sides(site.room_walk) == sides(site.staff_walk) == {400, 948}
 
 
 def test_a_released_picture_shows_again(library):

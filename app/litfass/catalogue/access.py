@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ class Ruling(NamedTuple):
     decision: Decision
     restricts: Sequence[int]
     frees: Sequence[int]  # Only the very content that was looked at, not a file that has replaced it.
+    spent: Sequence[tuple[int, list[str]]] = ()  # `Decision.spent_for`, by picture.
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,13 @@ def copy_at(level: int) -> str:
 def access_levels(
     count: int, restrictions: Restrictions, rulings: Sequence[Ruling], copies: Rows, today: int
 ) -> Access:
-    """The strictest of all that applies. `copies` are pairs of pictures, of shape (links, 2)."""
+    """The strictest of all that applies. `copies` are pairs of pictures that share their level, of shape (links, 2)."""
     decisions = _last_decisions(rulings)
+    codes = cache(cause_code)
     lifted = [
-        picture << 32 | cause_code(cause)
+        picture << 32 | codes(cause)
         for picture, decision in decisions.items()
+        if decision.lifts
         for cause in decision.overrules
     ]
     holds = (restrictions.until == 0) | (restrictions.until > today)
@@ -81,13 +85,14 @@ def access_levels(
 
 def _last_decisions(rulings: Sequence[Ruling]) -> dict[int, Decision]:
     decisions: dict[int, Decision] = {}
-    for decision, restricts, frees in rulings:
+    for decision, restricts, frees, spent in rulings:
         restricting = replace(decision, lifts=[])
         for picture in restricts:
             earlier = decisions.get(picture)
             if earlier is None or earlier.level <= decision.level:
                 decisions[picture] = restricting
         decisions.update(dict.fromkeys(frees, decision))
+        decisions.update((picture, replace(decision, spent=names)) for picture, names in spent)
     return decisions
 
 
@@ -98,7 +103,8 @@ def _released_copies(
     released = [
         picture
         for picture, decision in decisions.items()
-        if inherited[picture]
+        if decision.lifts
+        and inherited[picture]
         and any(copy_at(level) in decision.lifts for level in Level if level >= inherited[picture])
     ]
     if not released:

@@ -30,6 +30,7 @@ class Card(NamedTuple):
     restrictions: list[Restriction]
     object: str  # The same for all pictures of an object. Empty: the picture is the whole object.
     position: int  # Within the object, where a harvest gives one.
+    is_described: bool  # By a table or a harvest.
 
 
 def cards_of(
@@ -51,7 +52,8 @@ def cards_of(
         fields = _merged(describing)
         public = {key: fields[key] for key in policy.shown if fields.get(key)}
         label, position = _object_of(describing, sheet if len(claims) > 1 else None)
-        cards.append(Card(public, restrictions, label, position))
+        is_described = bool(describing) and describing[-1].record.origin.kind != Kind.MACHINE
+        cards.append(Card(public, restrictions, label, position, is_described))
     if len(cards) > 1:
         cards = _sharing_restrictions(cards)
     if policy.group == NO_GROUPING:

@@ -19,9 +19,16 @@ class Subject:
     digests: list[str] = field(default_factory=list)  # Of its files, in hexadecimal.
     places: list[str] = field(default_factory=list)  # Its files' names. Whatever takes one is covered too.
     spared: list[str] = field(default_factory=list)  # Ids of other sources' pictures that had such a name.
-    copies: list[str] = field(default_factory=list)  # Ids of its verified copies.
+    copies: dict[str, list[str]] = field(default_factory=dict)  # Its pictures' verified copies, all by id.
     whole_object: bool = False  # It also covers the pictures that join its object later.
     shelf_mark: str = ""  # It also covers the pictures that get this shelf mark later.
+    apart: list[str] = field(default_factory=list)  # Ids of pictures that had been split off its object.
+    # Ids of further pictures, each a whole file. A search's thousands of objects are read faster as one subject.
+    others: list[str] = field(default_factory=list)
+
+    @property
+    def ids(self) -> list[str]:
+        return [self.id, *self.others]
 
 
 def _now() -> str:
@@ -35,8 +42,23 @@ def _user() -> str:
         return f"user {os.getuid()}"
 
 
+def new_key() -> str:
+    return uuid.uuid4().hex
+
+
+@dataclass(frozen=True, kw_only=True)
+class Signed:
+    """An entry of the log. Those of one `batch` were made, and are undone, together."""
+
+    reason: str = ""
+    who: str = field(default_factory=_user)
+    when: str = field(default_factory=_now)
+    key: str = field(default_factory=new_key)
+    batch: str = field(default_factory=new_key)
+
+
 @dataclass(frozen=True)
-class Decision:
+class Decision(Signed):
     """It replaces earlier decisions about its subject.
 
     `lifts` names the restrictions that it overrides. One that a record adds later still applies:
@@ -46,15 +68,12 @@ class Decision:
     subject: Subject
     level: Level
     lifts: list[str] = field(default_factory=list)
-    reason: str = ""
-    who: str = field(default_factory=_user)
-    when: str = field(default_factory=_now)
-    key: str = field(default_factory=lambda: uuid.uuid4().hex)
     spent: list[str] = field(default_factory=list)  # Those of `lifts` that have since ended by themselves.
+    spent_for: dict[str, list[str]] = field(default_factory=dict)  # The same by id, for a subject of many.
 
     @property
     def overrules(self) -> list[str]:
-        return [name for name in self.lifts if name not in self.spent]
+        return [name for name in self.lifts if name not in self.spent] if self.spent else self.lifts
 
     @property
     def loosens(self) -> bool:
@@ -69,7 +88,8 @@ def in_force(decisions: Iterable[Decision]) -> list[Decision]:
     last: dict[tuple[str, bool], Decision] = {}
     for decision in decisions:
         subject = decision.subject
+        name = decision.key if subject.others else subject.id
         for whole_object in {False, subject.whole_object}:
-            last.pop((subject.id, whole_object), None)
-        last[subject.id, subject.whole_object] = decision
+            last.pop((name, whole_object), None)
+        last[name, subject.whole_object] = decision
     return list(last.values())

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from litfass.cli import access, collection, indexing, research, searching, serving, status
+from litfass.cli import access, collection, indexing, research, searching, serving, status, users
 from litfass.cli.common import plain, print_json
 from litfass.errors import LitfassError
 from litfass.machine import tune_process
@@ -38,6 +38,7 @@ for _command in (
     access.withhold,
     access.release,
     access.decisions,
+    users.user,
     collection.compact,
     collection.duplicates,
     collection.demo,

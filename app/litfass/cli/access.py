@@ -90,8 +90,9 @@ def release(names: tuple[str, ...], as_json: bool, **options: Any) -> None:
 def decisions(
     store: Path | None, export_file: Path | None, import_file: Path | None, start_empty: bool, as_json: bool
 ) -> None:
-    """List, export or import what `withhold` and `release` have settled."""
-    from litfass.indexing.decision_files import all_decisions, export_decisions, import_decisions
+    """List, export or import what `withhold`, `release` and the staff have settled."""
+    from litfass.indexing.decision_files import export_decisions, import_decisions, whole_log
+    from litfass.staff.history import changes_of
     from litfass.store import locate_store
     from litfass.store.schema import CATALOGUE_FILE
 
@@ -106,14 +107,14 @@ def decisions(
                 plain(f"{notice} If you meant an existing store, check --store."), fg="yellow", err=True
             )
         click.echo(f"New decisions: {added:,}", err=True)
-    made = all_decisions(path)
+    made = whole_log(path)
     if export_file:
         write_output(export_file, json.dumps(export_decisions(made), indent=2) + "\n")
     if as_json:
         print_json(export_decisions(made))
     elif not (export_file or import_file or start_empty):
         rows = [
-            (one.when[:19], one.who, one.subject.id, one.subject.shelf_mark, one.level.label, one.reason)
-            for one in made
+            (one.when[:19], one.who, one.ids[0] if one.ids else "", one.shelf_mark, one.summary, one.reason)
+            for one in reversed(changes_of(made))
         ]
-        print_table(("When (UTC)", "Who", "Id", "Named", "Level", "Reason"), rows)
+        print_table(("When (UTC)", "Who", "Id", "Named", "Change", "Reason"), rows)

@@ -60,7 +60,11 @@ if TYPE_CHECKING:
 )
 @click.option("--fold", is_flag=True, help="Show each group of copies as one result.")
 @click.option("--facets", is_flag=True, help="Add the facets' counts to the JSON.")
-@click.option("--top", type=int, help="How many results.  [default: 24, or 3 for each picture of a folder]")
+@click.option(
+    "--top",
+    type=int,
+    help="How many results.  [default: 24; for each picture of a folder 1 row, or 3 in JSON]",
+)
 @click.option("--offset", type=int, help="How many results to skip.")
 @click.option(
     "--csv",
@@ -97,7 +101,7 @@ def search(
         segmenter=segmenter,
     )
     if is_batch:
-        _check_folder(collection, query, images[0], csv_file, as_json)
+        _check_folder(collection, query, images[0], fields["top"] or 1, csv_file, as_json)
         return
     answer = collection.answer(query, [_example(image) for image in images])
     if csv_file:
@@ -119,22 +123,20 @@ def _example(image: Path) -> "Example":
 
 
 def _check_folder(
-    collection: "Collection", query: "Query", folder: Path, csv_file: Path | None, as_json: bool
+    collection: "Collection",
+    query: "Query",
+    folder: Path,
+    rows_each: int,
+    csv_file: Path | None,
+    as_json: bool,
 ) -> None:
     from litfass.search.batch import batch_csv, search_folder
 
     checked = search_folder(collection, query, folder)
     if csv_file or not as_json:
-        write_output(csv_file or Path("-"), batch_csv(checked))
+        write_output(csv_file or Path("-"), batch_csv(checked, rows_each))
     if as_json:
-        print_json(
-            {
-                "queries": [
-                    {"query": name, **({"error": found} if isinstance(found, str) else found.to_json())}
-                    for name, found in checked
-                ]
-            }
-        )
+        print_json({"queries": [one.to_json() for one in checked]})
 
 
 def _print_answer(answer: "Answer", offset: int) -> None:

@@ -29,7 +29,8 @@ _HOW_TO_ADD = {
 def status(store: Path | None, restricted: bool, as_json: bool) -> None:
     """Show what a store holds, and how its last run ended."""
     from litfass.search import Collection
-    from litfass.search.status import list_restricted, read_status
+    from litfass.search.reasons import list_restricted
+    from litfass.search.status import read_status
 
     collection = Collection(store)
     held = collection.read(read_status)

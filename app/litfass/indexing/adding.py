@@ -46,7 +46,7 @@ def add_files(
             new, prepared = [], []
             for file, decoded in batch:
                 if isinstance(decoded, str):
-                    report.fail(file.path, decoded)
+                    report.fail(plan.walk.records[file.source], file.path, decoded)
                 else:
                     new.append(NewFile(FileState(*file[:4], decoded.digest), decoded.pages, file.replaces))
                     prepared += decoded.prepared

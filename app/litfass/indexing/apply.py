@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from litfass.arrays import Rows
-from litfass.catalogue.decisions import Decision
+from litfass.catalogue.edits import Log
 from litfass.catalogue.levels import Level
 from litfass.indexing.options import IndexOptions
 from litfass.indexing.plan import Plan
@@ -29,7 +29,7 @@ def apply_plan(
     change: Change,
     plan: Plan,
     before: Snapshot,
-    decisions: Sequence[Decision],
+    log: Log,
     options: IndexOptions,
     report: IndexReport,
 ) -> list[int]:
@@ -52,10 +52,10 @@ def apply_plan(
     for one in plan.imports:
         one.entries = []  # A large table takes hundreds of megabytes.
     if plan.forgotten_origins:
-        _forget_tables(change, plan, before, decisions, options)
+        _forget_tables(change, plan, before, log, options)
 
     if change.has_written or queries.has_holds(before):
-        _guard_releases(change, plan, before, decisions, options)
+        _guard_releases(change, plan, before, log, options)
     report.refused += plan.questions
     if plan.questions:
         plan.changes.pending.clear()
@@ -90,14 +90,12 @@ class _MassRelease(NamedTuple):
     summary: str
 
 
-def _mass_release(
-    change: Change, before: Snapshot, decisions: Sequence[Decision], options: IndexOptions
-) -> _MassRelease | None:
+def _mass_release(change: Change, before: Snapshot, log: Log, options: IndexOptions) -> _MassRelease | None:
     """What the change would release once all holds are off, if that needs a consent which the run lacks."""
     if not before.access.levels.any():
         return None
     change.hold({})
-    after = Standing.of(*change.outcome(decisions))
+    after = Standing.of(*change.outcome(log))
     old = before.access.levels
     released = np.flatnonzero(after.levels < old)
     count = int(after.current[released].sum())
@@ -107,14 +105,12 @@ def _mass_release(
     return _MassRelease(released, f"{count:,} of the {restricted:,} restricted pictures would be released")
 
 
-def _forget_tables(
-    change: Change, plan: Plan, before: Snapshot, decisions: Sequence[Decision], options: IndexOptions
-) -> None:
+def _forget_tables(change: Change, plan: Plan, before: Snapshot, log: Log, options: IndexOptions) -> None:
     """If that is refused, the tables stay whole, and so do the reasons for their restrictions."""
     with change.undoable() as undo:
         for number in plan.forgotten_origins:
             change.forget_origin(number)
-        if refused := _mass_release(change, before, decisions, options):
+        if refused := _mass_release(change, before, log, options):
             undo()
             plan.questions.append(
                 f"{refused.summary}, so no table was forgotten and no new file was added. Add --dry-run and "
@@ -122,11 +118,9 @@ def _forget_tables(
             )
 
 
-def _guard_releases(
-    change: Change, plan: Plan, before: Snapshot, decisions: Sequence[Decision], options: IndexOptions
-) -> None:
+def _guard_releases(change: Change, plan: Plan, before: Snapshot, log: Log, options: IndexOptions) -> None:
     """An emptied column looks just like a mass release. New restrictions apply all the same."""
-    if refused := _mass_release(change, before, decisions, options):
+    if refused := _mass_release(change, before, log, options):
         change.hold({picture: Level(before.access.levels[picture]) for picture in refused.pictures.tolist()})
         plan.questions.append(
             f"{refused.summary}. They were kept as they are, and no "

@@ -1,21 +1,25 @@
 """Withhold and release pictures. A decision needs no lock, so it takes effect while an indexer runs."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from litfass.catalogue.access import copy_at
-from litfass.catalogue.decisions import Decision, Subject
+from litfass.catalogue.decisions import Decision, new_key
 from litfass.catalogue.levels import Level
-from litfass.derivations.copies import can_compare, find_copies
+from litfass.catalogue.names import printable
+from litfass.derivations.copies import DUPLICATES, can_compare, find_copies
 from litfass.errors import OptionError
+from litfass.indexing.levels import releasing, restricting, whole_objects
 from litfass.indexing.options import Location
 from litfass.indexing.report import AccessReport, Standing, compare
 from litfass.store import Snapshot, StoreReader, locate_store, queries
 from litfass.store.decisions import add_decisions, update_decisions
 from litfass.store.writer import StoreWriter
+
+_PORTION = 500
 
 
 def withhold(
@@ -39,18 +43,18 @@ def withhold(
 
     def decide(snapshot: Snapshot) -> list[Decision]:
         return [
-            Decision(
-                replace(
-                    queries.subject_of(snapshot, pictures), whole_object=not picture_only, shelf_mark=mark
-                ),
-                wanted,
-                reason=reason,
-            )
+            decision
             for name in names
-            for pictures, mark in _named(snapshot, name, picture_only)
+            for decision in restricting(
+                snapshot,
+                named_pictures(snapshot, name, picture_only=picture_only),
+                wanted,
+                picture_only=picture_only,
+                shelf_mark="" if queries.pictures_with_id(snapshot, name) else name,
+            )
         ]
 
-    return _decide(store, decide)
+    return _decide(store, decide, reason)
 
 
 def release(
@@ -64,41 +68,23 @@ def release(
     wanted = Level.parse(level)
 
     def decide(snapshot: Snapshot) -> list[Decision]:
-        subjects: dict[int, Subject] = {}
+        pictures: set[int] = set()
         for name in names:
-            named = [
-                picture
-                for pictures, _ in _named(snapshot, name, picture_only)
-                for picture in sorted(pictures)
-            ]
+            named = named_pictures(snapshot, name, picture_only=picture_only)
             if not (restricted := [picture for picture in named if snapshot.access.levels[picture] > wanted]):
                 raise OptionError(f"{name} is not restricted" + (f" beyond {wanted.label}" if wanted else ""))
-            for picture in restricted:
-                subjects[picture] = replace(
-                    queries.subject_of(snapshot, [picture]), whole_object=not picture_only
-                )
-        causes = queries.causes(snapshot, list(subjects))
-        decisions = {
-            picture: Decision(
-                subject, wanted, sorted({one.restriction.name for one in causes[picture]}), reason
-            )
-            for picture, subject in subjects.items()
-        }
-        still = queries.access_with(snapshot, list(decisions.values()))
-        return [
-            replace(decision, lifts=[*decision.lifts, copy_at(still.levels[picture])])
-            if still.levels[picture] > wanted
-            else decision
-            for picture, decision in decisions.items()
-        ]
+            pictures.update(restricted)
+        return releasing(snapshot, sorted(pictures), wanted, picture_only=picture_only)
 
-    return _decide(store, decide)
+    return _decide(store, decide, reason)
 
 
-def _decide(store: Location | None, decide: Callable[[Snapshot], list[Decision]]) -> AccessReport:
+def _decide(
+    store: Location | None, decide: Callable[[Snapshot], list[Decision]], reason: str
+) -> AccessReport:
     reader = StoreReader(locate_store(store))
     before, decisions = reader.read(lambda snapshot: (snapshot, decide(snapshot)))
-    record_decisions(reader.path, decisions, reader)
+    record_decisions(reader.path, as_one_batch(decisions, reason=reason), reader)
     after = reader.snapshot()
     report = AccessReport()
     was = Standing.of(before.layout, before.access)
@@ -107,46 +93,55 @@ def _decide(store: Location | None, decide: Callable[[Snapshot], list[Decision]]
     return report
 
 
-def _named(snapshot: Snapshot, name: str, picture_only: bool) -> list[tuple[set[int], str]]:
-    """The pictures of each object that a name means, with its shelf mark; or each picture alone."""
-    pictures = queries.pictures_with_id(snapshot, name)
-    remaining = pictures or queries.pictures_named(snapshot, name)
-    named = []
-    while remaining:
-        first = {min(remaining)}
-        if picture_only:
-            named.append((first, ""))
-        else:
-            whole = queries.whole_objects(snapshot, first)
-            named.append((whole, queries.own_shelf_mark(snapshot, whole) if pictures else name))
-        remaining -= named[-1][0]
-    return named
+def named_pictures(snapshot: Snapshot, name: str, *, picture_only: bool = False) -> set[int]:
+    """The pictures that an id, a shelf mark or a file name means, with the rest of their objects."""
+    pictures = queries.pictures_with_id(snapshot, name) or queries.pictures_named(snapshot, name)
+    return pictures if picture_only else whole_objects(snapshot, pictures)
+
+
+def as_one_batch(decisions: Sequence[Decision], *, reason: str, who: str | None = None) -> list[Decision]:
+    """Sign decisions so that they stand in the log, and are undone, as one."""
+    batch = new_key()
+    reason = printable(reason.encode(errors="surrogateescape"))
+    return [replace(one, reason=reason, who=who or one.who, batch=batch) for one in decisions]
 
 
 def record_decisions(store: Path, decisions: Sequence[Decision], reader: StoreReader | None = None) -> None:
     """Store decisions, which take effect at once, and then add their pictures' verified copies."""
     if decisions:
         add_decisions(store, decisions)
-    if restricting := [decision for decision in decisions if decision.level]:
-        update_decisions(
-            store, (reader or StoreReader(store)).read(partial(_with_copies, decisions=restricting))
-        )
+    for decision in decisions:
+        if decision.level:
+            reader = reader or StoreReader(store)
+            add_copies(reader, decision)
 
 
-def _with_copies(snapshot: Snapshot, decisions: Sequence[Decision]) -> list[Decision]:
-    layout = snapshot.layout
-    found = []
-    for decision in decisions if can_compare(snapshot) else ():
-        pictures = queries.pictures_with_id(snapshot, decision.subject.id)
-        if decision.subject.whole_object and not decision.loosens:
-            pictures = queries.whole_objects(snapshot, pictures)
-        rows = [row for row in layout.row_of_picture[sorted(pictures)].tolist() if row >= 0]
-        copies = {copy for _, some in find_copies(snapshot, rows, layout.leading) for copy in some}
-        if copies := copies - set(rows):
-            found.append(
-                replace(decision, subject=replace(decision.subject, copies=snapshot.ids(sorted(copies))))
-            )
-    return found
+def add_copies(reader: StoreReader, decision: Decision) -> None:
+    """Look up the copies of a decision's pictures, which an indexer would only do in its next run."""
+    for ids in reader.read(partial(_to_compare, decision=decision)):
+        if found := reader.read(partial(_copies_of, ids=ids)):
+            subject = replace(decision.subject, copies=decision.subject.copies | found)
+            decision = replace(decision, subject=subject)
+            update_decisions(reader.path, [decision])
+
+
+def _to_compare(snapshot: Snapshot, decision: Decision) -> list[list[str]]:
+    """The ids of a decision's current pictures, in portions that take some seconds each."""
+    are_known = snapshot.state.progress.get(DUPLICATES) == snapshot.rows
+    if not can_compare(snapshot) or (are_known and decision.subject.others):
+        return []
+    pictures = set(queries.pictures_with_ids(snapshot, decision.subject.ids).values())
+    if decision.subject.whole_object and not decision.loosens:
+        pictures = whole_objects(snapshot, pictures)
+    rows = snapshot.layout.row_of_picture[sorted(pictures)]
+    ids = snapshot.ids(rows[rows >= 0])
+    return [ids[start : start + _PORTION] for start in range(0, len(ids), _PORTION)]
+
+
+def _copies_of(snapshot: Snapshot, ids: Sequence[str]) -> dict[str, list[str]]:
+    rows = [row for row in map(snapshot.row_of, ids) if row is not None]
+    found = find_copies(snapshot, rows, snapshot.layout.leading)
+    return {snapshot.ids([row])[0]: snapshot.ids(copies) for row, copies in found if copies}
 
 
 @contextmanager
@@ -161,11 +156,24 @@ def ending_spent_releases(writer: StoreWriter) -> Iterator[None]:
     before = restricting()
     yield
     after = restricting()
-    changed = []
-    for picture, decision in released.items():
-        if ended := (before[picture] - after[picture]).intersection(decision.lifts):
-            changed.append(replace(decision, spent=sorted(ended.union(decision.spent))))
-    update_decisions(writer.path, changed)
+    ended = {
+        picture: sorted(names.union(decision.spent))
+        for picture, decision in released.items()
+        if (names := (before[picture] - after[picture]).intersection(decision.lifts))
+    }
+    by_key: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for picture, (item_id, _) in queries.names(writer.snapshot(), list(ended)).items() if ended else ():
+        by_key[released[picture].key][item_id] = ended[picture]
+    update_decisions(
+        writer.path,
+        [_with_spent(one, by_key[one.key]) for one in writer.snapshot().log.decisions if one.key in by_key],
+    )
+
+
+def _with_spent(decision: Decision, by_id: dict[str, list[str]]) -> Decision:
+    if decision.subject.others:
+        return replace(decision, spent_for=decision.spent_for | by_id)
+    return replace(decision, spent=sorted(set(decision.spent).union(*by_id.values())))
 
 
 def withholdings_by_id(snapshot: Snapshot, ids: Sequence[str]) -> list[Decision]:

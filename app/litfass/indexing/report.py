@@ -11,12 +11,14 @@ from litfass.catalogue.access import Access, Levels
 from litfass.catalogue.levels import Level
 from litfass.catalogue.names import printable
 from litfass.store.layout import Layout
+from litfass.store.state import SourceRecord
 
 
 @dataclass(frozen=True)
 class Failure:
     path: str
     reason: str
+    source: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,13 @@ class IndexReport(AccessReport):
     tables: list[TableReport] = field(default_factory=list)
     dry_run: bool = False
 
-    def fail(self, path: bytes, reason: str) -> None:
-        self.failed.append(Failure(printable(path), reason))
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {
+            "failed": [{"path": one.path, "reason": one.reason} for one in self.failed]
+        }
+
+    def fail(self, source: SourceRecord, path: bytes, reason: str) -> None:
+        self.failed.append(Failure(printable(path), reason, source.shown_location))
 
 
 class Standing(NamedTuple):

@@ -23,7 +23,7 @@ from litfass.store import FileState, NewFile, Page, Snapshot, locate_store, quer
 from litfass.store.decisions import update_decisions
 from litfass.store.layout import Layout
 from litfass.store.opening import format_of, no_store, require_store
-from litfass.store.runs import Run, last_run, recording_run
+from litfass.store.runs import FailedFile, Run, last_run, record_failures, recording_run
 from litfass.store.schema import FORMAT_VERSION
 from litfass.store.writer import StoreWriter
 
@@ -80,16 +80,32 @@ def _run(writer: StoreWriter, options: IndexOptions, run: Run) -> IndexReport:
         raise
     plan.questions += still_awaited(run, options)
     report = IndexReport(dry_run=options.dry_run)
-    for listing in plan.walk.listings.values():
+    for number, listing in plan.walk.listings.items():
         report.ignored += listing.other_files
         for path, reason in listing.failures.items():
-            report.fail(path, reason)
+            report.fail(plan.walk.records.get(number) or writer.state.sources[number], path, reason)
     writer.coming = plan.coming
     before = writer.snapshot()
     (_rehearse if options.dry_run else _carry_out)(writer, plan, before, options, report)
     for source in plan.walk.sources.values():
         source.finish()
+    if not options.dry_run:
+        _record_outcome(writer, plan, report, run)
     return report
+
+
+def _record_outcome(writer: StoreWriter, plan: Plan, report: IndexReport, run: Run) -> None:
+    run.counts = {
+        "added": report.added,
+        "updated": report.updated,
+        "removed": report.removed,
+        "failed": len(report.failed),
+    }
+    if not plan.questions:  # Otherwise no new file was tried.
+        sources = writer.state.sources.values()
+        unwalked = {source.shown_location for source in sources if source.number not in plan.walk.sources}
+        failed = [FailedFile(one.source, one.path, one.reason) for one in report.failed]
+        record_failures(writer.path, failed, unwalked)
 
 
 def _carry_out(
@@ -102,7 +118,7 @@ def _carry_out(
             writer.put_model(record, plan.matrices.models[record.fingerprint])
     decided = writer.snapshot()
     with ending_spent_releases(writer), writer.change() as change:
-        origins = apply_plan(change, plan, decided, decided.decisions, options, report)
+        origins = apply_plan(change, plan, decided, decided.log, options, report)
     record_decisions(writer.path, plan.releases)
     writer.tidy()
 
@@ -131,11 +147,11 @@ def _rehearse(
 ) -> None:
     """The same on the catalogue alone, in a transaction that is rolled back. No file is decoded."""
     with writer.change(rehearse=True) as change:
-        decisions = [*before.decisions, *plan.withholdings]
-        origins = apply_plan(change, plan, before, decisions, options, report)
+        log = before.log.plus(plan.withholdings)
+        origins = apply_plan(change, plan, before, log, options, report)
         change.add_files(_undecoded(plan))
         remove_gone(change, plan, options, report)
-        layout, access = change.outcome([*decisions, *plan.releases])
+        layout, access = change.outcome(log.plus(plan.releases))
         report_tables(writer, plan, origins, report)
         compare(Standing.of(before.layout, before.access), Standing.of(layout, access), change.names, report)
     replaced = [file.replaces for file in plan.changes.pending if file.replaces is not None]

@@ -57,17 +57,17 @@ class Collection:
         detector = _loaded_on_first_use(segmenter) if isinstance(segmenter, str) else segmenter
         self.models = Models(threads or min(4, cores()), detector)
 
-    def view(self) -> View:
+    def view(self, audience: Audience | None = None) -> View:
         """The collection as it is now. If the store then changes under it, a look-up may raise: see `read`."""
-        return self._view_of(self.store.snapshot())
+        return self._view_of(self.store.snapshot(), audience)
 
     def read(self, action: Callable[[View], T]) -> T:
         """Run `action` on the newest view, and again if a commit pulled anything from under it."""
         return self.store.read(lambda snapshot: action(self._view_of(snapshot)))
 
-    def _view_of(self, snapshot: Snapshot) -> View:
+    def _view_of(self, snapshot: Snapshot, audience: Audience | None = None) -> View:
         self.models.keep_those_of(snapshot)
-        return View(snapshot, self.audience, self.models)
+        return View(snapshot, audience or self.audience, self.models)
 
     def __len__(self) -> int:
         """How many objects can be found."""

@@ -33,6 +33,8 @@ def item_row(item: Item, **first: object) -> dict[str, object]:
     own = {**first, "id": item.id, "path": item.path, "width": item.width, "height": item.height}
     if item.object.pictures > 1:
         own |= {"object": item.object.id, "pictures": item.object.pictures, "page": item.page or ""}
+    if item.level != "public":
+        own["level"] = item.level
     return own | {f"{key} (catalogue)" if key in own else key: value for key, value in item.metadata.items()}
 
 

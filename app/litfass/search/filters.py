@@ -15,6 +15,14 @@ from litfass.store.words import match_expression
 YEARS = ""  # The year filter's key, which no column can have.
 
 
+def of_query(holdings: Holdings, query: Query, words: str) -> tuple[Mask, dict[str, Mask]]:
+    """The visible pictures that the words and the object allow, and apart from that, those of each facet."""
+    base = in_object(holdings, query.object) if query.object else holdings.visible
+    if words:
+        base = base & with_words(holdings.snapshot, words)
+    return base, facet_masks(holdings.snapshot, query)
+
+
 def in_object(holdings: Holdings, item_id: str) -> Mask:
     inside = np.zeros(len(holdings.visible), bool)
     inside[holdings.objects.rows_with(holdings.row_of(item_id))] = True

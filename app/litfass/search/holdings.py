@@ -14,6 +14,8 @@ from litfass.search.objects import Objects
 from litfass.store import PreviewSize, Snapshot
 from litfass.store.snapshot import Memo
 
+_LABELS = [level.label for level in Level]
+
 
 class Seen:
     """What is derived for an audience. It doesn't refer to the snapshot, which keeps it."""
@@ -88,8 +90,9 @@ class Holdings:
                 metadata={key: displayed(cell) for key, cell in one.public.items()},
                 object=summary,
                 page=one.page or None,
+                level=_LABELS[level],
             )
-            for one, summary in zip(stored, objects, strict=True)
+            for one, summary, level in zip(stored, objects, self.snapshot.levels[rows].tolist(), strict=True)
         ]
 
     def preview_at(self, row: int, size: PreviewSize) -> bytes:

@@ -17,7 +17,7 @@ class ObjectSummary:
 class Item:
     """`path` is relative to its source. `page` counts from 1 in a file of several, and is otherwise null.
 
-    `crop` is null: the whole scan is the picture.
+    `crop` is null: the whole scan is the picture. `level` is its access level.
     """
 
     row: int
@@ -29,6 +29,7 @@ class Item:
     object: ObjectSummary
     page: int | None = None
     crop: list[float] | None = None
+    level: str = "public"
 
     @property
     def title(self) -> str:

@@ -53,6 +53,7 @@ def page_of(
     pictures_each = (
         math.ceil(np.count_nonzero(holdings.visible) / max(1, holdings.count)) if is_grouped else 1
     )
+    chosen = holdings.snapshot.edited.reviews.best
     best: dict[int, _Best] = {}
     for why, tier in tiers:
         count = (end + 1 - len(best)) * min(pictures_each, _MOST_PICTURES_EXPECTED)
@@ -60,7 +61,11 @@ def page_of(
             rows, distances = order(tier, count)
             keys = objects.of_row[rows] if is_grouped else rows
             for key, row, distance in zip(keys.tolist(), rows.tolist(), distances.tolist(), strict=True):
-                best.setdefault(folded[key][0] if key in folded else key, _Best(row, distance, why))
+                if key in folded:
+                    key = folded[key][0]
+                    # The copy that the staff have chosen stands for its group.
+                    row = key if tier[key] and holdings.snapshot.layout.pictures[key] in chosen else row
+                best.setdefault(key, _Best(row, distance, why))
             if len(rows) < count:
                 break
             count *= 4

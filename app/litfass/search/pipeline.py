@@ -31,10 +31,7 @@ def answer_query(holdings: Holdings, models: Models, query: Query, examples: Seq
     # Without a model that understands descriptions, the search box can only mean words.
     describes = bool(query.ask) and text_descriptor(snapshot) is not None
     words = query.q if describes else f"{query.q} {query.ask}".strip()
-    base = filters.in_object(holdings, query.object) if query.object else holdings.visible
-    if words:
-        base = base & filters.with_words(snapshot, words)
-    masks = filters.facet_masks(snapshot, query)
+    base, masks = filters.of_query(holdings, query, words)
     passing = reduce(np.logical_and, masks.values(), base)
     allowed = _without_named(holdings, query, subjects, passing)
 

@@ -1,13 +1,10 @@
 """What a store holds, and what in it is restricted and why. It is for the keeper, not for visitors."""
 
 from dataclasses import asdict, dataclass
-from datetime import date
 from typing import Any
 
 import numpy as np
 
-from litfass.catalogue.access import COPY
-from litfass.catalogue.decisions import Decision
 from litfass.catalogue.levels import Level
 from litfass.catalogue.records import Kind
 from litfass.errors import StoreError
@@ -15,7 +12,6 @@ from litfass.search.capabilities import Capabilities
 from litfass.search.spaces import descriptors_of
 from litfass.search.view import View
 from litfass.store import Snapshot, queries
-from litfass.store.access import Cause, today
 from litfass.store.runs import Run, last_run
 from litfass.store.schema import FORMAT_VERSION
 
@@ -104,56 +100,3 @@ def _damage(snapshot: Snapshot) -> str:
     except StoreError as error:
         return str(error)
     return ""
-
-
-@dataclass(frozen=True)
-class Restricted:
-    id: str
-    path: str
-    level: str
-    why: list[str]
-
-
-def list_restricted(snapshot: Snapshot) -> list[Restricted]:
-    """Every picture that isn't public, with each reason."""
-    layout, access = snapshot.layout, snapshot.access
-    rows = np.flatnonzero(layout.leading & (snapshot.levels > Level.PUBLIC))
-    pictures = layout.pictures[rows].tolist()
-    originals = access.original[pictures].tolist()
-    names = queries.names(snapshot, sorted({*pictures, *originals} - {-1}))
-    causes = queries.causes(snapshot, pictures)
-    listed = []
-    for row, picture, original in zip(rows.tolist(), pictures, originals, strict=True):
-        decision = access.decisions.get(picture)
-        why = [_in_words(cause) for cause in causes[picture] if _holds(cause, decision)]
-        if decision and decision.level:
-            why.append(_decided(decision, names[picture][0]))
-        if original >= 0:
-            why.append(f"{COPY}, {names[original][1]}")
-        if snapshot.levels[row] > access.levels[picture]:
-            why.append("`litfass index` has yet to compare it with the restricted pictures")
-        listed.append(
-            Restricted(*names[picture], Level(snapshot.levels[row]).label, list(dict.fromkeys(why)))
-        )
-    return listed
-
-
-def _holds(cause: Cause, decision: Decision | None) -> bool:
-    has_ended = 0 < cause.restriction.until <= today()
-    return not has_ended and not (decision and cause.restriction.name in decision.overrules)
-
-
-def _in_words(cause: Cause) -> str:
-    until = cause.restriction.until
-    end = f", until {date.fromordinal(until - 1)}" if until else ""
-    return cause.restriction.cause + end + (f" ({cause.where})" if cause.where else "")
-
-
-def _decided(decision: Decision, own_id: str) -> str:
-    about = (
-        ""
-        if decision.subject.id == own_id
-        else f" about {decision.subject.shelf_mark or decision.subject.id}"
-    )
-    by = f" by {decision.who} on {decision.when[:10]}" if decision.who else ""
-    return f"a decision{about}{by}" + (f": {decision.reason}" if decision.reason else "")

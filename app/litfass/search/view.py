@@ -3,19 +3,21 @@
 import random
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
+from litfass.arrays import Mask
 from litfass.catalogue.levels import Audience
 from litfass.descriptors import PALETTE, aspect_of, swatches
 from litfass.errors import NotFoundError
 from litfass.identify import Segment
 from litfass.nearest.compressed import Part
 from litfass.recipe import KEYPOINTS
+from litfass.search import filters
 from litfass.search.answer import Answer
 from litfass.search.capabilities import Capabilities
-from litfass.search.copies import copy_groups
+from litfass.search.copies import copy_groups, listed_groups
 from litfass.search.example import Example
 from litfass.search.holdings import Holdings
 from litfass.search.item import Item
@@ -39,6 +41,11 @@ class View(Holdings):
     def answer(self, query: Query, examples: Sequence[Example] = ()) -> Answer:
         check_picture_count(len(examples))
         return answer_query(self, self._models, query, examples)
+
+    def passing(self, query: Query) -> Mask:
+        """The pictures that pass a query's filters. What its search box holds counts as words."""
+        base, masks = filters.of_query(self, query, f"{query.q} {query.ask}".strip())
+        return reduce(np.logical_and, masks.values(), base)
 
     def items(self, item_ids: Iterable[str]) -> list[Item]:
         """Those of these items that the collection still shows."""
@@ -70,9 +77,7 @@ class View(Holdings):
 
     def duplicates(self, offset: int = 0, count: int | None = None) -> list[list[Item]]:
         """The groups of copies and variants that `find_duplicates` has found, largest first."""
-        groups = [group for row, group in copy_groups(self).items() if row == group[0]]
-        groups.sort(key=lambda group: (-len(group), group[0]))
-        return [self.items_at(group) for group in groups[offset:][:count]]
+        return [self.items_at(group) for group in listed_groups(self)[offset:][:count]]
 
     def palette(self, item_id: str) -> list[tuple[str, float]]:
         """An item's main colours, in hexadecimal, with their shares."""

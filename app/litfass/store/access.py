@@ -2,56 +2,92 @@
 
 from collections.abc import Sequence
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from litfass.arrays import Rows
-from litfass.catalogue.access import Access, Restrictions, Ruling, access_levels
+from litfass.catalogue.access import Access, Restrictions, Ruling, access_levels, cause_code
 from litfass.catalogue.decisions import Decision, in_force
 from litfass.catalogue.levels import Level
 from litfass.catalogue.names import printable
 from litfass.catalogue.policy import Restriction
 from litfass.catalogue.records import Kind
 from litfass.store.database import Database, listed, number_columns
+from litfass.store.edits import Edited
 from litfass.store.records import read_origins
-from litfass.store.subjects import pictures_with_ids, ruling_of
+from litfass.store.subjects import pictures_by_id, pictures_with_ids, ruling_of
 
 
 def today() -> int:
     return date.today().toordinal()
 
 
-def read_access(db: Database, decisions: Sequence[Decision], group: str, day: int) -> Access:
-    (count,) = db.execute("SELECT coalesce(max(serial) + 1, 0) FROM items").fetchone()
+class Rulings:
+    """Finds what decisions cover. It remembers, so it is for one commit."""
+
+    def __init__(self, group: str) -> None:
+        self._group = group
+        self._known: dict[str, Ruling] = {}
+
+    def of(self, db: Database, decision: Decision) -> Ruling:
+        ruling = self._known.get(decision.key)
+        if ruling is None or ruling.decision is not decision:
+            ruling = self._known[decision.key] = ruling_of(db, decision, self._group)
+        return ruling
+
+
+def read_access(
+    db: Database, decisions: Sequence[Decision], edited: Edited, rulings: Rulings, day: int
+) -> Access:
     columns = number_columns(db, ["picture", "level", "until", "spreads", "code"], "restrictions")
-    rulings = [ruling_of(db, decision, group) for decision in in_force(decisions)]
-    copies = _copies(db, rulings) if rulings or columns.size else np.zeros((0, 2), np.intp)
-    return access_levels(count, Restrictions(*columns), rulings, copies, day)
+    corrected = [
+        (picture, one.level, one.until, one.spreads, cause_code(one.name))
+        for picture, some in edited.restrictions.items()
+        for one in some
+    ]
+    if corrected:
+        columns = np.hstack([columns, np.array(corrected, np.intp).T])
+    current = [_sparing_splits(db, rulings.of(db, one), edited) for one in in_force(decisions)]
+    pairs = _copies(db, current, edited) if current or columns.size else np.zeros((0, 2), np.intp)
+    return access_levels(edited.layout.picture_count, Restrictions(*columns), current, pairs, day)
 
 
-def _copies(db: Database, rulings: Sequence[Ruling]) -> Rows:
-    """Pairs of pictures that have, or once had, identical or verified copies of one content."""
+def _sparing_splits(db: Database, ruling: Ruling, edited: Edited) -> Ruling:
+    """A decision about an object leaves out a picture that was split off before it, and still is."""
+    if not (apart := ruling.decision.subject.apart):
+        return ruling
+    spared = pictures_with_ids(db, apart) & edited.grouping.split
+    return ruling._replace(restricts=[picture for picture in ruling.restricts if picture not in spared])
+
+
+def _copies(db: Database, rulings: Sequence[Ruling], edited: Edited) -> Rows:
+    """Pairs of pictures that are joined, or that have or once had identical or verified copies of one content."""
     pair = ["one.picture", "other.picture"]
     twins = "items AS one JOIN items AS other ON other.serial = one.twin WHERE one.twin IS NOT NULL"
     verified = (
         "copies CROSS JOIN items AS one ON one.serial = copies.serial "
         "CROSS JOIN items AS other ON other.serial = copies.other"
     )
-    decided = [
-        (own, copy)
-        for decision, restricts, _ in rulings
-        if decision.subject.copies
-        for own in pictures_with_ids(db, [decision.subject.id]) or restricts[:1]
-        for copy in pictures_with_ids(db, decision.subject.copies)
-    ]
+    decided = list(edited.grouping.joined)
+    for decision, restricts, *_ in rulings:
+        if copies := decision.subject.copies:
+            known = pictures_by_id(db, chain(copies, *copies.values()))
+            decided += [
+                (own, known[copy])
+                for item_id, some in copies.items()
+                for own in ([known[item_id]] if item_id in known else restricts[:1])
+                for copy in some
+                if copy in known
+            ]
     found = [number_columns(db, pair, twins).T, number_columns(db, pair, verified).T]
     return np.concatenate([*found, np.array(decided, np.intp).reshape(-1, 2)])
 
 
 class Cause(NamedTuple):
     restriction: Restriction
-    where: str  # The table and its line, or the harvested source.
+    line: int | None = None  # In its table, or 0 if that no longer has the row.
 
 
 def read_causes(db: Database, pictures: Sequence[int]) -> dict[int, list[Cause]]:
@@ -63,10 +99,10 @@ def read_causes(db: Database, pictures: Sequence[int]) -> dict[int, list[Cause]]
         listed(pictures),
     )
     for picture, level, cause, until, origin, line, state in found:
-        where = location = origins[origin].location if origin in origins else ""
-        if location and origins[origin].kind == Kind.TABLE:
-            where = f"a row that {location} no longer has" if state else f"line {line} of {location}"
-        causes[picture].append(Cause(Restriction(Level(level), cause, until, origin=location), where))
+        location = origins[origin].location if origin in origins else ""
+        is_row = bool(location) and origins[origin].kind == Kind.TABLE
+        restriction = Restriction(Level(level), cause, until, origin=location)
+        causes[picture].append(Cause(restriction, (0 if state else line) if is_row else None))
     return causes
 
 

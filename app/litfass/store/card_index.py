@@ -1,5 +1,6 @@
 """The cards' years and facet values as arrays, so that filtering and counting cost milliseconds."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,16 +29,22 @@ class CardIndex:
 
     def updated(self, db: Database, generation: int, pictures: int) -> "CardIndex":
         """Read only the cards that changed, since a long indexing run commits every second."""
+        found = db.execute(
+            "SELECT picture, first_year, last_year, facets FROM cards WHERE generation > ? AND +picture < ?",
+            (self.generation, pictures),
+        )
+        return self.replaced(iter(lambda: found.fetchmany(_BATCH), []), generation, pictures)
+
+    def replaced(
+        self, batches: Iterable[Sequence[tuple[int, int, int, str]]], generation: int, pictures: int
+    ) -> "CardIndex":
+        """With other cards for some pictures: each is the picture, its first and last year, and its facets."""
         years = np.zeros((2, pictures), np.int16)
         years[:, : self.years.shape[1]] = self.years
         values = dict(self.values)
         outdated = np.zeros(pictures, bool)
         owners, codes = [], []
-        found = db.execute(
-            "SELECT picture, first_year, last_year, facets FROM cards WHERE generation > ? AND +picture < ?",
-            (self.generation, pictures),
-        )
-        while batch := found.fetchmany(_BATCH):
+        for batch in filter(None, batches):
             changed, first, last, facets = zip(*batch, strict=True)
             years[:, changed] = (first, last)
             outdated[list(changed)] = True

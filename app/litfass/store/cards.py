@@ -130,18 +130,28 @@ def _add_card(
     rows: _Rows, picture: int, card: Card, file: _Shown, is_harvested: bool, policy: Policy
 ) -> None:
     public = card.public
-    facets = [f"{key}={value}" for key in policy.faceted if key in public for value in values_of(public[key])]
-    # A canvas's path is an address, whose parts mean nothing to a visitor.
-    name = "" if is_harvested else file.path.rpartition(".")[0]
-    facets += [f"folder={folder}" for folder in _folders(name)]
-    years = year_range(displayed(public["date"])) if "date" in public else None
+    name = searched_name(file.path, is_harvested=is_harvested)
     shelf_mark = comparable(public["identifier"]) if "identifier" in public else None
-    facet_text = SEPARATOR.join(dict.fromkeys(facets))
-    rows.cards.append((picture, *(years or _UNDATED), facet_text, shelf_mark, public))
-    rows.words.append((picture, *_searchable(public, name)))
+    facets = SEPARATOR.join(facets_of(public, name, policy))
+    rows.cards.append((picture, *years_of(public), facets, shelf_mark, int(card.is_described), public))
+    rows.words.append((picture, *words_of(public, name)))
     if card.object:
         label = xxhash.xxh3_64_intdigest(card.object.encode()) >> 1
         rows.members.append((picture, label, card.position or position_of(file.path, file.page)))
+
+
+def searched_name(path: str, *, is_harvested: bool) -> str:
+    """A canvas's path is an address, whose parts mean nothing to a visitor."""
+    return "" if is_harvested else path.rpartition(".")[0]
+
+
+def years_of(public: Fields) -> tuple[int, int]:
+    return ("date" in public and year_range(displayed(public["date"]))) or _UNDATED
+
+
+def facets_of(public: Fields, name: str, policy: Policy) -> Iterable[str]:
+    facets = [f"{key}={value}" for key in policy.faceted if key in public for value in values_of(public[key])]
+    return dict.fromkeys(facets + [f"folder={folder}" for folder in _folders(name)])
 
 
 def _folders(path: str) -> list[str]:
@@ -150,7 +160,7 @@ def _folders(path: str) -> list[str]:
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
 
 
-def _searchable(public: Fields, file_name: str) -> tuple[str, str, str, str]:
+def words_of(public: Fields, file_name: str) -> tuple[str, str, str, str]:
     title, title_ends = tokens(public.get("title", ""))
     others = [value for key, value in public.items() if key not in _UNSEARCHED]
     record, record_ends = tokens(" ".join([*others, file_name]))
@@ -168,7 +178,10 @@ def _write(db: Database, rows: _Rows, generation: int) -> None:
     db.execute(f"DELETE FROM restrictions WHERE {among} AND cause != ?", (*listed(rows.pictures), HELD))
     cards = [(*card, generation) for card in rows.cards]
     insert_rows(
-        db, "cards", "picture, first_year, last_year, facets, shelf_mark, metadata, generation", cards
+        db,
+        "cards",
+        "picture, first_year, last_year, facets, shelf_mark, described, metadata, generation",
+        cards,
     )
     insert_rows(db, "words", "rowid, title, record, ends, lettering", rows.words)
     insert_rows(db, "members", "picture, object, position", rows.members)

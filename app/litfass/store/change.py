@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from litfass.catalogue.access import Access
-from litfass.catalogue.decisions import Decision
+from litfass.catalogue.edits import Log
 from litfass.catalogue.fields import LETTERING
 from litfass.catalogue.levels import Level
 from litfass.catalogue.names import Fit
@@ -15,9 +15,10 @@ from litfass.machine import collector_paused
 from litfass.store import access, records, state
 from litfass.store.cards import CHUNK, put_holds, write_cards
 from litfass.store.database import Database, listed
+from litfass.store.edits import read_edited
 from litfass.store.files import FileState, NewFile, read_files
 from litfass.store.items import Items
-from litfass.store.layout import Layout, read_layout
+from litfass.store.layout import Layout
 from litfass.store.linking import insert_links, relink, replace_corrected, restricting_among
 from litfass.store.names import ComingFiles, keys_of, records_seeking
 from litfass.store.records import Entry
@@ -180,11 +181,13 @@ class Change:
     def mark_checked(self, serials: Iterable[int]) -> None:
         self.db.executemany("UPDATE items SET unchecked = 0 WHERE serial = ?", ((one,) for one in serials))
 
-    def outcome(self, decisions: Sequence[Decision]) -> tuple[Layout, Access]:
+    def outcome(self, log: Log) -> tuple[Layout, Access]:
         """The store as it will be if this commits now."""
         self.derive()
-        group = self._configuration.policy.group
-        return read_layout(self.db), access.read_access(self.db, decisions, group, access.today())
+        policy = self._configuration.policy
+        edited = read_edited(self.db, log.edits, policy)
+        rulings = access.Rulings(policy.group)
+        return edited.layout, access.read_access(self.db, log.decisions, edited, rulings, access.today())
 
     def names(self, pictures: Sequence[int]) -> dict[int, tuple[str, str]]:
         return access.read_names(self.db, pictures)

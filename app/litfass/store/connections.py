@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar, cast
 
-from litfass.catalogue.decisions import Decision
+from litfass.catalogue.edits import Log
 from litfass.store.card_index import CardIndex
 from litfass.store.database import Database, named_failures, transaction
-from litfass.store.decisions import DECISIONS_FILE, open_decisions, read_decisions
+from litfass.store.decisions import DECISIONS_FILE, LogReader, open_decisions
 from litfass.store.opening import open_catalogue
 from litfass.store.previews import PREVIEWS_FILE, Previews, PreviewSize
 from litfass.store.schema import CATALOGUE_FILE
@@ -44,17 +44,19 @@ class Connections:
 
     def __init__(self, store: Path) -> None:
         self.store = store
-        self.cache = Cache()
+        self.cache = Cache()  # For what depends on a matrix.
+        self.kept = Cache()  # For what depends on none.
         self.cards = CardIndex()
         self._catalogue = open_catalogue(store)
         self._files = [str(store / name) for name in (CATALOGUE_FILE, DECISIONS_FILE, PREVIEWS_FILE)]
         self._identity = self._identify()
         self._decisions = open_decisions(store)
+        self._log_reader = LogReader(self._decisions, store)
         self._previews = Previews(store)
         self._lock = threading.RLock()
         self._previews_lock = threading.Lock()
         self._seen: Commit | None = None
-        self._decided: tuple[int, list[Decision]] | None = None
+        self._decided: tuple[int, Log] | None = None
 
     def _identify(self) -> list[int]:
         identity = [os.getpid()]
@@ -90,14 +92,14 @@ class Connections:
         (version,) = self._decisions.execute("PRAGMA data_version").fetchone()
         return hash((version, os.stat(self._files[1]).st_ctime_ns))  # noqa: PTH116
 
-    def decisions(self) -> tuple[int, list[Decision]]:
+    def log(self) -> tuple[int, Log]:
         with self._lock:
             if self._decided is None:
-                read_decisions(self._decisions, self.store)  # So that damage is reported as the decisions'.
+                self._log_reader.read()  # So that damage is reported as the decisions'.
             with named_failures(self.store / DECISIONS_FILE):
                 version = self._decisions_version()
             if self._decided is None or self._decided[0] != version:
-                self._decided = version, read_decisions(self._decisions, self.store)
+                self._decided = version, self._log_reader.read()
             return self._decided
 
     def preview(self, serial: int, size: PreviewSize) -> bytes:

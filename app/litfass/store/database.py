@@ -18,9 +18,12 @@ Database: TypeAlias = sqlite3.Connection
 
 _BUSY_SECONDS = 60
 _FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_IRREPLACEABLE = ("catalogue", "decisions")
+_IRREPLACEABLE = ("catalogue", "decisions", "staff")
 _RESUMES = "What was indexed so far is safe, and the same command resumes"
-_UNDECIDED = "The decision was NOT recorded: nothing was withheld or released"
+_CONSEQUENCES = {
+    "decisions": "The decision was NOT recorded: nothing was withheld or released",
+    "staff": "Nothing was changed",
+}
 
 
 def locate_store(store: str | os.PathLike[str] | None) -> Path:
@@ -44,6 +47,10 @@ def connect(file: Path, mode: Literal["read", "write", "create"]) -> Database:
     return db
 
 
+def in_memory() -> Database:
+    return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+
+
 @contextmanager
 def transaction(db: Database, file: Path, begin: str = "BEGIN") -> Iterator[Database]:
     with named_failures(file):
@@ -63,9 +70,7 @@ def named_failures(file: Path) -> Iterator[None]:
         kind = getattr(error, "sqlite_errorname", "")
         if kind.startswith(("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_READONLY")):
             cause = "the disk is full" if kind == "SQLITE_FULL" else str(error)
-            raise _unwritable(
-                file.parent, cause, _UNDECIDED if file.stem == "decisions" else _RESUMES
-            ) from error
+            raise _unwritable(file.parent, cause, _CONSEQUENCES.get(file.stem, _RESUMES)) from error
         if kind.startswith(("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_IOERR")):
             raise StoreError(f"{file} can't be opened: {error}") from error
         remedy = (

@@ -2,23 +2,27 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from litfass.arrays import Rows
+from litfass.arrays import Mask, Rows
 from litfass.catalogue.access import Access
 from litfass.catalogue.cards import merged_fields
 from litfass.catalogue.decisions import Decision, Subject, in_force
+from litfass.catalogue.edits import PictureName
+from litfass.catalogue.fields import Fields
 from litfass.catalogue.names import Fit, printable
 from litfass.catalogue.records import Origin
 from litfass.errors import OptionError
 from litfass.store import access, subjects
 from litfass.store.cards import HELD, read_claims
 from litfass.store.database import listed, number_columns
+from litfass.store.edits import names_of, read_edited
 from litfass.store.files import FileState
 from litfass.store.records import read_origins
 from litfass.store.snapshot import Snapshot
-from litfass.store.state import MatrixRecord
+from litfass.store.state import MatrixRecord, last_commit
 
 
 def origins(snapshot: Snapshot) -> list[Origin]:
@@ -29,11 +33,44 @@ def origins(snapshot: Snapshot) -> list[Origin]:
 def column(snapshot: Snapshot, key: str) -> dict[int, str]:
     """A column's value for each picture's row that has one, whether or not it is public."""
     rows = np.flatnonzero(snapshot.layout.leading)
-    pictures = snapshot.layout.pictures[rows].tolist()
+    stated = stated_fields(snapshot, snapshot.layout.pictures[rows].tolist())
+    cells = (fields.get(key) for fields in stated.values())
+    return {row: cell for row, cell in zip(rows.tolist(), cells, strict=True) if cell}
+
+
+def stated_fields(snapshot: Snapshot, pictures: Sequence[int]) -> dict[int, Fields]:
+    """All that the records say of each picture, without corrections."""
     with snapshot.database() as db:
         claims = read_claims(db, pictures, read_origins(db))
-    cells = (merged_fields(claims.get(picture, ())).get(key) for picture in pictures)
-    return {row: cell for row, cell in zip(rows.tolist(), cells, strict=True) if cell}
+    return {picture: merged_fields(claims.get(picture, ())) for picture in pictures}
+
+
+def undescribed(snapshot: Snapshot) -> Mask:
+    """The rows that no table or harvest describes."""
+    with snapshot.database() as db:
+        source = "cards INDEXED BY undescribed_cards WHERE NOT described AND picture < ?"
+        (pictures,) = number_columns(db, ["picture"], source, (snapshot.state.serials,))
+    lacking = np.zeros(snapshot.state.serials, bool)
+    lacking[pictures] = True
+    return lacking.take(snapshot.layout.pictures)
+
+
+class UnmatchedRow(NamedTuple):
+    table: str
+    line: int
+    name: str
+    problem: str
+
+
+def unmatched_rows(snapshot: Snapshot, offset: int, count: int) -> tuple[list[UnmatchedRow], int]:
+    """Some of the rows that describe no picture, and the number of them all."""
+    source = "records INDEXED BY records_with_problems WHERE problem != '' AND state = 0"
+    with snapshot.database() as db:
+        known = read_origins(db)
+        (total,) = db.execute(f"SELECT count(*) FROM {source}").fetchone()
+        query = f"SELECT origin, line, name, problem FROM {source} ORDER BY origin, line LIMIT ? OFFSET ?"
+        found = db.execute(query, (count, offset)).fetchall()
+    return [UnmatchedRow(known[origin].location, *rest) for origin, *rest in found], total
 
 
 def files_of(snapshot: Snapshot, rows: Sequence[int]) -> list[tuple[FileState, int]]:
@@ -76,7 +113,10 @@ def has_holds(snapshot: Snapshot) -> bool:
 
 def causes(snapshot: Snapshot, pictures: Sequence[int]) -> dict[int, list[access.Cause]]:
     with snapshot.database() as db:
-        return access.read_causes(db, pictures)
+        found = access.read_causes(db, pictures)
+    for picture in found.keys() & snapshot.edited.restrictions.keys():
+        found[picture] += [access.Cause(one) for one in snapshot.edited.restrictions[picture]]
+    return found
 
 
 def names(snapshot: Snapshot, pictures: Sequence[int]) -> dict[int, tuple[str, str]]:
@@ -86,9 +126,13 @@ def names(snapshot: Snapshot, pictures: Sequence[int]) -> dict[int, tuple[str, s
 
 def access_with(snapshot: Snapshot, further: Sequence[Decision]) -> Access:
     """The levels as they would be after further decisions."""
-    group = snapshot.state.configuration.policy.group
+    decisions = snapshot.log.plus(further).decisions
     with snapshot.database() as db:
-        return access.read_access(db, [*snapshot.decisions, *further], group, access.today())
+        edited, rulings = snapshot.edited, snapshot.rulings
+        if last_commit(db) != snapshot.state.commit:
+            edited = read_edited(db, snapshot.log.edits, snapshot.policy)
+            rulings = access.Rulings(snapshot.policy.group)
+        return access.read_access(db, decisions, edited, rulings, access.today())
 
 
 def subject_of(snapshot: Snapshot, pictures: Collection[int]) -> Subject:
@@ -96,9 +140,26 @@ def subject_of(snapshot: Snapshot, pictures: Collection[int]) -> Subject:
         return subjects.subject_of(db, pictures)
 
 
+def subject_of_many(snapshot: Snapshot, pictures: Collection[int]) -> Subject:
+    with snapshot.database() as db:
+        return subjects.subject_of_many(db, pictures)
+
+
+def pages_among(snapshot: Snapshot, pictures: Collection[int]) -> set[int]:
+    """Those of these pictures that are only a page of a file."""
+    with snapshot.database() as db:
+        source = "json_each(?) JOIN items ON picture = value WHERE page AND NOT retired"
+        return set(number_columns(db, ["picture"], source, listed(pictures))[0].tolist())
+
+
+def picture_names(snapshot: Snapshot, pictures: Sequence[int]) -> list[PictureName]:
+    with snapshot.database() as db:
+        return names_of(db, pictures)
+
+
 def outgrown_decisions(snapshot: Snapshot) -> list[Decision]:
     """The restricting decisions whose pictures have since had other files or names, with those added."""
-    restricting = [decision for decision in in_force(snapshot.decisions) if not decision.loosens]
+    restricting = [decision for decision in in_force(snapshot.log.decisions) if not decision.loosens]
     group = snapshot.state.configuration.policy.group
     with snapshot.database() as db:
         grown = [replace(one, subject=subjects.remembered(db, one.subject, group)) for one in restricting]
@@ -112,11 +173,10 @@ def pictures_with_id(snapshot: Snapshot, item_id: str) -> set[int]:
     return {picture for picture in found if picture < snapshot.state.serials}
 
 
-def whole_objects(snapshot: Snapshot, pictures: set[int]) -> set[int]:
+def pictures_with_ids(snapshot: Snapshot, ids: Collection[str]) -> dict[str, int]:
     with snapshot.database() as db:
-        return {
-            picture for picture in subjects.whole_objects(db, pictures) if picture < snapshot.state.serials
-        }
+        found = subjects.pictures_by_id(db, ids)
+    return {item_id: picture for item_id, picture in found.items() if picture < snapshot.state.serials}
 
 
 def own_shelf_mark(snapshot: Snapshot, pictures: set[int]) -> str:

@@ -1,15 +1,18 @@
-"""How the last indexing run ended. It has a file of its own, which can be written when the catalogue can't."""
+"""How the last indexing runs ended. These files can be written when the catalogue can't."""
 
 import fcntl
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import IO, Literal, TypeAlias
+from typing import IO, Any, Literal, NamedTuple, TypeAlias
 
 _FILE = "last-run"
+_EARLIER_FILE = "earlier-runs"
+_FAILURES_FILE = "failed-files"
+_REMEMBERED_RUNS = 30
 
 # Incomplete: it held something back, to be safe.
 RunResult: TypeAlias = Literal["running", "interrupted", "failed", "incomplete", "ok"]
@@ -23,6 +26,7 @@ class Run:
     finished: float | None = None
     # The tables and rules that failed runs were to bring, one a line. Nobody knows which new files they restrict.
     awaited_table: str = ""
+    counts: dict[str, int] = field(default_factory=dict)  # Of pictures added, updated, removed and failed.
 
     @property
     def went_wrong(self) -> bool:
@@ -42,9 +46,47 @@ def last_run(store: Path) -> Run | None:
         return None
 
 
+def recent_runs(store: Path) -> list[Run]:
+    """The newest comes first."""
+    last = last_run(store)
+    earlier = [Run(**one) for one in _read_list(store / _EARLIER_FILE)]
+    return [last, *(run for run in earlier if run.started != last.started)] if last else earlier
+
+
+class FailedFile(NamedTuple):
+    source: str
+    path: str
+    reason: str
+
+
+def failed_files(store: Path) -> list[FailedFile]:
+    """The files that the last run over each source couldn't read."""
+    return list(map(FailedFile._make, _read_list(store / _FAILURES_FILE)))
+
+
+def record_failures(store: Path, failed: Sequence[FailedFile], unwalked_sources: Collection[str]) -> None:
+    kept = [one for one in failed_files(store) if one.source in unwalked_sources]
+    _write_list(store / _FAILURES_FILE, [*kept, *failed])
+
+
+def _read_list(file: Path) -> list[Any]:
+    try:
+        return list(json.loads(file.read_bytes()))
+    except (OSError, ValueError):
+        return []
+
+
+def _write_list(file: Path, entries: list[Any]) -> None:
+    with suppress(OSError):  # A full disk is reported by the run itself.
+        partial = file.with_name(f"{file.name}-partial")
+        partial.write_text(json.dumps(entries))
+        partial.replace(file)
+
+
 @contextmanager
 def recording_run(store: Path, awaited_table: str) -> Iterator[Run]:
     """Record a run's start and end. It counts as failed if it raises, and as ok unless it says otherwise."""
+    _write_list(store / _EARLIER_FILE, list(map(asdict, recent_runs(store)[:_REMEMBERED_RUNS])))
     run = Run(time.time(), awaited_table=awaited_table)
     with _written(store, run):
         try:

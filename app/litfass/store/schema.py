@@ -10,6 +10,9 @@ CATALOGUE_FILE = "catalogue.sqlite"
 LOCK_FILE = "writer.lock"
 
 UNUSUAL_ITEM = "retired OR derivative OR unchecked OR picture != serial"
+WORDS_TABLE = (
+    "CREATE VIRTUAL TABLE words USING fts5 (title, record, ends, lettering, tokenize = ascii, columnsize = 0)"
+)
 
 _TABLES = f"""
 CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -44,6 +47,7 @@ CREATE TABLE records (
 );
 CREATE INDEX records_by_origin ON records (origin);
 CREATE INDEX restricting_records ON records (record) WHERE restricts;
+CREATE INDEX records_with_problems ON records (origin, line) WHERE problem != '' AND state = 0;
 CREATE TABLE sought (key TEXT, record INTEGER, PRIMARY KEY (key, record)) WITHOUT ROWID;
 CREATE TABLE links (
     record INTEGER, picture INTEGER, fit INTEGER NOT NULL, shared INTEGER NOT NULL, PRIMARY KEY (record, picture)
@@ -52,10 +56,11 @@ CREATE INDEX links_by_picture ON links (picture, fit, shared);
 
 CREATE TABLE cards (
     picture INTEGER PRIMARY KEY, first_year INTEGER NOT NULL, last_year INTEGER NOT NULL, facets TEXT NOT NULL,
-    shelf_mark TEXT, generation INTEGER NOT NULL, metadata TEXT NOT NULL
+    shelf_mark TEXT, described INTEGER NOT NULL, generation INTEGER NOT NULL, metadata TEXT NOT NULL
 );
 CREATE INDEX cards_by_generation ON cards (generation);
 CREATE INDEX cards_by_shelf_mark ON cards (shelf_mark) WHERE shelf_mark IS NOT NULL;
+CREATE INDEX undescribed_cards ON cards (picture) WHERE NOT described;
 CREATE TABLE members (picture INTEGER PRIMARY KEY, object INTEGER NOT NULL, position INTEGER NOT NULL);
 CREATE INDEX members_by_object ON members (object);
 CREATE TABLE restrictions (
@@ -63,7 +68,7 @@ CREATE TABLE restrictions (
     code INTEGER NOT NULL, cause TEXT NOT NULL, record INTEGER
 );
 CREATE INDEX restrictions_by_picture ON restrictions (picture, level, until, spreads, code);
-CREATE VIRTUAL TABLE words USING fts5 (title, record, ends, lettering, tokenize = ascii, columnsize = 0);
+{WORDS_TABLE};
 INSERT INTO words (words, rank) VALUES ('automerge', 16);
 
 CREATE TABLE matrices (

@@ -19,11 +19,12 @@ from litfass.catalogue.levels import Level
 from litfass.catalogue.names import printable
 from litfass.errors import StoreError
 from litfass.store import matrix
-from litfass.store.access import read_access, today
+from litfass.store.access import Rulings, read_access, today
 from litfass.store.card_index import CardIndex
 from litfass.store.connections import Connections
+from litfass.store.corrected_cards import CorrectedCards, overlaid, public_changes, read_corrected
 from litfass.store.database import Database, listed, number_columns
-from litfass.store.layout import read_layout
+from litfass.store.edits import read_edited
 from litfass.store.previews import PreviewSize
 from litfass.store.state import IndexPart, MatrixRecord, last_commit, read_state
 
@@ -68,12 +69,19 @@ class Snapshot:
         self.cache = connections.cache  # For what outlives it.
         self._connections = connections
         self._day = today()
-        self._decisions_version, self.decisions = connections.decisions()
+        self._decisions_version, self.whole_log = connections.log()
+        self.log = self.whole_log.standing()
         with self.database() as db:
             self.state = read_state(db)
             connections.follow(self.state.commit)
-            self.layout = read_layout(db)
-            self.access = read_access(db, self.decisions, self.state.configuration.policy.group, self._day)
+            self.policy = self.state.configuration.policy
+            self.edited = read_edited(db, self.log.edits, self.policy)
+            self.layout = self.edited.layout
+            self.rulings = connections.kept.get(
+                Rulings, self.state.commit, lambda: Rulings(self.policy.group)
+            )
+            self.access = read_access(db, self.log.decisions, self.edited, self.rulings, self._day)
+            self._changes = public_changes(db, self.edited, self.access.levels, self.policy)
         self.generation = self.state.commit.generation
         self.rows = self.state.rows
         self.matrices = {record.name: record for record in self.state.matrices if record.rows == self.rows}
@@ -128,17 +136,18 @@ class Snapshot:
         with self.database() as db:
             found = db.execute(
                 "SELECT max(file.generation, cards.generation), first.id, file.path, file.page, file.width, "
-                "file.height, metadata FROM json_each(?) JOIN items AS file ON file.serial = value "
+                "file.height, file.picture, metadata FROM json_each(?) JOIN items AS file ON file.serial = value "
                 "JOIN items AS first ON first.serial = file.picture JOIN cards ON cards.picture = file.picture "
                 "ORDER BY key",
                 listed(self.layout.serials[rows].tolist()),
             ).fetchall()
         if len(found) < len(rows) or any(values[0] > self.generation for values in found):
             raise OutdatedError
-        return [
-            StoredItem(row, item_id, printable(path), page, width, height, orjson.loads(metadata))
-            for row, (_, item_id, path, page, width, height, metadata) in zip(rows, found, strict=True)
-        ]
+        items = []
+        for row, (_, item_id, path, page, width, height, picture, metadata) in zip(rows, found, strict=True):
+            public = overlaid(orjson.loads(metadata), self._changes.get(picture), self.policy)
+            items.append(StoredItem(row, item_id, printable(path), page, width, height, public))
+        return items
 
     def ids(self, rows: Iterable[int]) -> list[str]:
         with self.database() as db:
@@ -167,17 +176,31 @@ class Snapshot:
             if known.generation > self.generation:
                 raise OutdatedError
             cards = self._connections.cards = known.updated(db, self.generation, self.state.serials)
+        if self._changes:
+            cards = self._corrected().over(cards)
         if self.layout.rows_are_pictures:
             return cards
         rows = self.layout.row_of_picture[cards.owners].astype(np.int32)
         years = cards.years.take(self.layout.pictures, axis=1)
         return CardIndex(cards.generation, years, cards.values, rows[rows >= 0], cards.codes[rows >= 0])
 
+    def _corrected(self) -> CorrectedCards:
+        def read() -> CorrectedCards:
+            with self.database() as db:
+                cards = read_corrected(db, self._changes, self.policy)
+            kept = self._connections.kept
+            return kept.get(CorrectedCards, (cards, self.policy), lambda: CorrectedCards(cards, self.policy))
+
+        return self.memo.get(CorrectedCards, read)
+
     def rows_with_words(self, expression: str) -> Mask:
         with self.database() as db:
             (pictures,) = number_columns(db, ["rowid"], "words WHERE words MATCH ?", (expression,))
         found = np.zeros(self.state.serials, bool)
         found[pictures[pictures < len(found)]] = True
+        if self._changes:
+            found[self._corrected().pictures] = False
+            found[self._corrected().with_words(expression)] = True
         return found if self.layout.rows_are_pictures else found.take(self.layout.pictures)
 
     def is_current(self) -> bool:

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from litfass.catalogue.addresses import public_address
 from litfass.catalogue.levels import Level
+from litfass.catalogue.names import printable
 from litfass.catalogue.policy import Policy, Rule
 from litfass.recipe import Recipe
 from litfass.store.database import Database
@@ -43,6 +45,12 @@ class SourceRecord:
     location: str
     includes: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
+
+    @property
+    def shown_location(self) -> str:
+        """Without the keys that an address may hold."""
+        location = printable(os.fsencode(self.location))
+        return public_address(location, location) if "://" in location else location
 
 
 class IndexPart(NamedTuple):

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from litfass.catalogue.access import Ruling
@@ -11,10 +12,10 @@ from litfass.catalogue.fields import comparable
 from litfass.catalogue.matching import Matching, match_record
 from litfass.catalogue.names import FileName, Fit, printable
 from litfass.catalogue.records import Kind, Origin, Record, State, Statement
-from litfass.store.database import Database, listed
+from litfass.store.database import Database, listed, number_columns
 from litfass.store.names import ComingFiles, StoredNames
 
-_IS_CANVAS = "source IN (SELECT source FROM sources WHERE CAST(location AS TEXT) LIKE 'http%://%')"
+IS_CANVAS = "source IN (SELECT source FROM sources WHERE CAST(location AS TEXT) LIKE 'http%://%')"
 
 
 class _File(NamedTuple):
@@ -26,18 +27,27 @@ class _File(NamedTuple):
 
 
 def _numbers(db: Database, query: str, *parameters: object) -> set[int]:
-    return {number for (number,) in db.execute(query, parameters)}
+    """`query` selects a column that it calls `number`."""
+    return set(number_columns(db, ["number"], f"({query})", parameters)[0].tolist())
 
 
 def pictures_with_ids(db: Database, ids: Iterable[str]) -> set[int]:
     return _numbers(
-        db, "SELECT picture FROM json_each(?) AS one JOIN items ON items.id = one.value", *listed(ids)
+        db,
+        "SELECT picture AS number FROM json_each(?) AS one JOIN items ON items.id = one.value",
+        *listed(ids),
     )
+
+
+def pictures_by_id(db: Database, ids: Iterable[str]) -> dict[str, int]:
+    """As for a permalink, the oldest item with an id counts."""
+    query = "SELECT items.id, picture FROM json_each(?) AS one JOIN items ON items.id = one.value ORDER BY serial DESC"
+    return dict(db.execute(query, listed(ids)))
 
 
 def _files_of(db: Database, pictures: Iterable[int]) -> list[_File]:
     found = db.execute(
-        f"SELECT digest, items.path, {_IS_CANVAS}, page, source, retired FROM json_each(?) "
+        f"SELECT digest, items.path, {IS_CANVAS}, page, source, retired FROM json_each(?) "
         "JOIN items ON picture = value ORDER BY serial",
         listed(pictures),
     )
@@ -61,9 +71,16 @@ def subject_of(db: Database, pictures: Collection[int]) -> Subject:
     return Subject(item_id, page, sorted({file.digest for file in files}), places, spared)
 
 
+def subject_of_many(db: Database, pictures: Collection[int]) -> Subject:
+    """Any number of objects, whose pictures are whole files."""
+    found = db.execute("SELECT items.id FROM json_each(?) JOIN items ON serial = value", listed(pictures))
+    subject = subject_of(db, pictures)
+    return replace(subject, others=[item_id for (item_id,) in found if item_id != subject.id])
+
+
 def _extended(db: Database, subject: Subject) -> Subject:
     """The subject with every content and name that its pictures have had."""
-    pictures = pictures_with_ids(db, [subject.id])
+    pictures = pictures_with_ids(db, subject.ids)
     files = _files_of(db, whole_objects(db, pictures) if subject.whole_object else pictures)
     places = sorted({*subject.places, *(file.place for file in files)} - {""})
     # In another version of a file, a page's number may belong to another page.
@@ -94,14 +111,14 @@ def _holding(db: Database, subject: Subject) -> list[tuple[int, bytes, bool]]:
 
 def whole_objects(db: Database, pictures: set[int]) -> set[int]:
     objects = _numbers(
-        db, "SELECT object FROM json_each(?) JOIN members ON picture = value", *listed(pictures)
+        db, "SELECT object AS number FROM json_each(?) JOIN members ON picture = value", *listed(pictures)
     )
-    query = "SELECT picture FROM members WHERE object IN (SELECT value FROM json_each(?))"
+    query = "SELECT picture AS number FROM members WHERE object IN (SELECT value FROM json_each(?))"
     return pictures | (_numbers(db, query, *listed(objects)) if objects else set())
 
 
 def with_shelf_mark(db: Database, shelf_mark: str) -> set[int]:
-    return _numbers(db, "SELECT picture FROM cards WHERE shelf_mark = ?", comparable(shelf_mark))
+    return _numbers(db, "SELECT picture AS number FROM cards WHERE shelf_mark = ?", comparable(shelf_mark))
 
 
 def match_name(db: Database, name: str, group: str) -> Matching:
@@ -111,6 +128,8 @@ def match_name(db: Database, name: str, group: str) -> Matching:
 
 
 def ruling_of(db: Database, decision: Decision, group: str) -> Ruling:
+    if decision.subject.others:
+        return _ruling_of_many(db, decision)
     own = pictures_with_ids(db, [decision.subject.id])
     frees = {
         picture
@@ -119,8 +138,44 @@ def ruling_of(db: Database, decision: Decision, group: str) -> Ruling:
     }
     restricts = _covered(db, _extended(db, decision.subject), group) if decision.level else set()
     if decision.level and not restricts:  # The store was rebuilt after the original had gone.
-        restricts = pictures_with_ids(db, decision.subject.copies)
+        restricts = pictures_with_ids(db, chain(*decision.subject.copies.values()))
     return Ruling(decision, sorted(restricts), sorted(frees))
+
+
+def _ruling_of_many(db: Database, decision: Decision) -> Ruling:
+    """The same in a few queries. A release follows only ids, and shelf marks aren't followed."""
+    subject = decision.subject
+    own = pictures_with_ids(db, subject.ids)
+    frees: set[int] = set()
+    if decision.loosens:
+        frees = _numbers(
+            db,
+            "SELECT picture AS number FROM json_each(?) JOIN items ON picture = value "
+            "WHERE NOT (retired OR derivative) AND lower(hex(digest)) IN (SELECT value FROM json_each(?))",
+            *listed(own),
+            *listed(subject.digests),
+        )
+    restricts = _covered_by_many(db, subject, own) if decision.level else ()
+    spent = [
+        (picture, decision.spent_for[item_id])
+        for item_id, picture in pictures_by_id(db, decision.spent_for).items()
+        if picture in frees
+    ]
+    return Ruling(decision, sorted(restricts), sorted(frees), spent)
+
+
+def _covered_by_many(db: Database, subject: Subject, own: set[int]) -> set[int]:
+    named = _numbers(
+        db,
+        "SELECT picture AS number FROM json_each(?) JOIN names ON names.key = '/' || value "
+        f"AND fit = {Fit.FILE:d} JOIN items USING (serial)",
+        *listed(subject.places),
+    )
+    covered = own | (named - pictures_with_ids(db, subject.spared))
+    # Identical files are restricted as copies, so the contents only matter where an id has gone.
+    if len(own) < len(subject.ids):
+        covered.update(picture for picture, _, _ in _holding(db, subject))
+    return whole_objects(db, covered) if subject.whole_object else covered
 
 
 def remembered(db: Database, subject: Subject, group: str) -> Subject:
@@ -128,7 +183,10 @@ def remembered(db: Database, subject: Subject, group: str) -> Subject:
     subject = _extended(db, subject)
     if subject.page:
         return subject
-    files = _files_of(db, _covered(db, subject, group))
+    if subject.others:
+        files = _files_of(db, _covered_by_many(db, subject, pictures_with_ids(db, subject.ids)))
+    else:
+        files = _files_of(db, _covered(db, subject, group))
     return replace(
         subject, digests=sorted({*subject.digests, *(one.digest for one in files if not one.retired)})
     )
@@ -157,7 +215,7 @@ def _meant_by(db: Database, shelf_mark: str, group: str) -> set[int]:
     links = [link for link in match_name(db, shelf_mark, group).links if link.fit >= Fit.POSSIBLE]
     described = _numbers(
         db,
-        "SELECT picture FROM json_each(?) JOIN links ON picture = value WHERE fit > ?",
+        "SELECT picture AS number FROM json_each(?) JOIN links ON picture = value WHERE fit > ?",
         *listed(link.picture for link in links),
         int(Fit.FOLLOWED),
     )

@@ -6,13 +6,13 @@ from contextlib import closing, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 
-from litfass.catalogue.decisions import in_force
+from litfass.catalogue.decisions import Decision, in_force
 from litfass.catalogue.records import Origin, Statement
 from litfass.store import matrix, records, state
 from litfass.store.change import Change
 from litfass.store.checksums import write_folder_checksum
 from litfass.store.database import Database, connect, named_failures, transaction, writing_files
-from litfass.store.decisions import load_decisions
+from litfass.store.decisions import load_log
 from litfass.store.files import FileState, NewFile, read_files
 from litfass.store.likeness import look_alike
 from litfass.store.matrix import Matrix
@@ -109,18 +109,19 @@ class StoreWriter:
         """A test of whether a cell names a picture that the store has, or is about to get."""
         return StoredNames(self._db, self.state.configuration.policy.group, coming).names_picture
 
-    def _has_restrictions(self) -> bool:
+    def _has_restrictions(self, decisions: Sequence[Decision]) -> bool:
         """Whether any record or decision restricts, even a picture that is still to come."""
         with self._reading() as db:
             by_record = db.execute("SELECT 1 FROM records WHERE restricts LIMIT 1").fetchall()
-        return bool(by_record) or any(decision.level for decision in in_force(load_decisions(self.path)))
+        return bool(by_record) or any(decision.level for decision in in_force(decisions))
 
     def sought_by_restrictions(self, paths: Sequence[bytes]) -> set[bytes]:
         """Those of these paths that a restricting record or decision may mean."""
-        if not self._has_restrictions():
+        decisions = load_log(self.path).standing().decisions
+        if not self._has_restrictions(decisions):
             return set()
         group = self.state.configuration.policy.group
-        decided = {f"/{place}" for decision in load_decisions(self.path) for place in decision.subject.places}
+        decided = {f"/{place}" for decision in decisions for place in decision.subject.places}
         keys = ((path, {key for key, _ in keys_of(path, group, retired=False)}) for path in paths)
         with self._reading() as db:
             return {path for path, own in keys if own & decided or restricted_keys(db, own)}

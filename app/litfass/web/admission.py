@@ -87,5 +87,6 @@ class Admission:
         self.search = Lane(threads, _WAITING_PER_SLOT * max(2, threads))
         # Work that takes seconds has a lane of its own, so that it can't hold up ordinary searches.
         self.slow = Lane(1, _WAITING_FOR_SLOW_LANE)
+        self.passwords = Lane(1, _WAITING_PER_SLOT)
         # For what a body has beyond LARGE_UPLOAD_BYTES, so that a smaller one is never turned away.
         self.upload_memory = MemoryBudget(_LARGEST_UPLOADS_AT_ONCE * max_upload_bytes)

@@ -9,7 +9,19 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from litfass.assets import asset_folder
 from litfass.search import Collection
 from litfass.segmentation.background import BackgroundDetector
-from litfass.web import api, downloads, failures, language, media, monitoring, pages, presenting
+from litfass.staff.accounts import Accounts
+from litfass.web import (
+    api,
+    callers,
+    downloads,
+    failures,
+    language,
+    media,
+    monitoring,
+    pages,
+    presenting,
+    staff,
+)
 from litfass.web.admission import Admission
 from litfass.web.context import App, Site, site
 from litfass.web.settings import Settings
@@ -23,7 +35,6 @@ _SECURITY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
-_CROSS_ORIGIN_BLUEPRINTS = ("api", "media", "downloads")
 
 
 def create_app(**settings: Any) -> Flask:
@@ -46,9 +57,9 @@ def build_app(settings: Settings) -> Flask:
     detector = None if settings.segmenter == "none" else BackgroundDetector(settings.segmenter)
     collection = Collection(settings.store, threads=settings.threads, segmenter=detector)
     admission = Admission(settings.threads, settings.max_upload_bytes)
-    app.extensions["litfass"] = Site(settings, collection, admission)
+    app.extensions["litfass"] = Site(settings, collection, admission, Accounts(collection.store.path))
 
-    for module in (monitoring, language, presenting, failures):
+    for module in (monitoring, callers, language, presenting, failures, staff):
         module.register(app)
     for module in (pages, api, downloads, media):
         app.register_blueprint(module.blueprint)
@@ -66,11 +77,8 @@ def _add_security_headers(response: Response) -> Response:
 
 
 def _allow_origins(response: Response) -> Response:
-    origins = site().settings.allowed_origins
-    if origins and request.blueprint in _CROSS_ORIGIN_BLUEPRINTS:
+    if site().settings.allowed_origins and request.blueprint in callers.CROSS_ORIGIN_BLUEPRINTS:
         response.vary.add("Origin")
-        if "*" in origins:
-            response.access_control_allow_origin = "*"
-        elif request.origin in origins:
-            response.access_control_allow_origin = request.origin
+        if origin := callers.allowed_origin():
+            response.access_control_allow_origin = origin
     return response

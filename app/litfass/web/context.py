@@ -6,13 +6,29 @@ from typing import Any, cast
 from flask import Flask, current_app, g
 from flask.typing import ResponseReturnValue
 
+from litfass.catalogue.levels import Audience
+from litfass.errors import StoreError
 from litfass.progress import log
 from litfass.search import Collection, View
+from litfass.staff.accounts import Accounts, Role, User
 from litfass.store.reader import MOVED_ON, raise_unless_outdated
 from litfass.web.admission import Admission
 from litfass.web.settings import Settings
 
-__all__ = ["App", "Site", "View", "current_distance", "site", "site_of", "view"]
+__all__ = ["App", "Caller", "Site", "View", "caller", "current_distance", "site", "site_of", "view"]
+
+
+@dataclass(frozen=True)
+class Caller:
+    audience: Audience = "public"
+    user: User | None = None
+    has_token: bool = False  # Rather than a cookie, which a browser also sends on another site's behalf.
+
+    def may(self, role: Role) -> bool:
+        return self.user is not None and self.user.role >= role
+
+
+_VISITOR = Caller()
 
 
 @dataclass
@@ -22,7 +38,15 @@ class Site:
     settings: Settings
     collection: Collection
     admission: Admission
+    accounts: Accounts
     warm_up_failed: bool = False
+
+    def has_staff(self) -> bool:
+        """Whether there is a staff side. If its files can't be read, the public side goes on without it."""
+        try:
+            return self.accounts.exist()
+        except StoreError:
+            return False
 
     def warm_up(self) -> None:
         """Load the default model. A failure is only logged, since what needs no model can still be served."""
@@ -45,10 +69,15 @@ def site() -> Site:
     return site_of(current_app)
 
 
+def caller() -> Caller:
+    """Return who is asking, as `callers` has found."""
+    return cast(Caller, g.get("caller", _VISITOR))
+
+
 def view() -> View:
     """Return the request's one view of the collection. Call it only after the body is read and any queue is left."""
     if "view" not in g:
-        g.view = site().collection.view()
+        g.view = site().collection.view(caller().audience)
     return cast(View, g.view)
 
 

@@ -10,6 +10,7 @@ from litfass.web.context import site, view
 from litfass.web.examples import read_examples
 from litfass.web.forms import page_order, read_list, read_query
 from litfass.web.lanes import search_slot
+from litfass.web.network import home_address
 
 blueprint = Blueprint("downloads", __name__)
 
@@ -36,14 +37,18 @@ def duplicates() -> Response:
     """All groups of copies."""
     with site().admission.slow.slot():
         table = groups_csv(view().duplicates(0, None))
-    return _as_attachment(Response(table, mimetype="text/csv"), "duplicates.csv")
+    return csv_attachment(table, "duplicates.csv")
+
+
+def csv_attachment(table: str, name: str) -> Response:
+    return _as_attachment(Response(table, mimetype="text/csv"), name)
 
 
 def _download(items: Sequence[Item], name: str, kind: str) -> Response:
     if kind == "csv":
-        return _as_attachment(Response(results_csv(items), mimetype="text/csv"), f"{name}.csv")
+        return csv_attachment(results_csv(items), f"{name}.csv")
     settings = site().settings
-    home = settings.public_url.rstrip("/") + "/" if settings.public_url else request.url_root
+    home = home_address(settings)
     address = home + request.full_path[1:].rstrip("?")
     manifest = iiif_manifest(items, f"{settings.name}: {name}", home, address)
     return _as_attachment(jsonify(manifest), f"{name}-iiif.json")

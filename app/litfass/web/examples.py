@@ -39,7 +39,7 @@ _TOKEN_HEADER = TypeAdapter(tuple[_Side, _Side, _Vectors])
 
 def uploads() -> list[FileStorage]:
     """Return the request's files, without the empty part that browsers send for an unused file input."""
-    return [upload for upload in request.files.getlist("image") if upload.filename or _content(upload)]
+    return [upload for upload in request.files.getlist("image") if upload.filename or content_of(upload)]
 
 
 def tokens() -> list[str]:
@@ -57,7 +57,7 @@ def read_examples() -> list[Example]:
     for number, upload in enumerate(uploads(), 1):
         with _naming(upload, number):
             examples.append(
-                Example(read_picture(_content(upload), max_pixels, max_bytes=UPLOAD_DECODE_BYTES))
+                Example(read_picture(content_of(upload), max_pixels, max_bytes=UPLOAD_DECODE_BYTES))
             )
     return examples
 
@@ -81,7 +81,7 @@ def _estimates(max_pixels: int) -> Iterator[float]:
         yield seconds
     for number, upload in enumerate(uploads(), 1):
         with _naming(upload, number):
-            seconds = estimate_seconds(_content(upload), max_pixels, UPLOAD_DECODE_BYTES)
+            seconds = estimate_seconds(content_of(upload), max_pixels, UPLOAD_DECODE_BYTES)
         yield seconds
 
 
@@ -105,7 +105,7 @@ def _blaming_the_page() -> Iterator[None]:
         raise QueryError("the picture that this page carried is damaged: upload it again") from None
 
 
-def _content(upload: FileStorage) -> bytes:
+def content_of(upload: FileStorage) -> bytes:
     upload.stream.seek(0)
     return upload.stream.read()
 

@@ -4,13 +4,14 @@ from flask import Flask, Response, current_app, jsonify, make_response, request
 from flask_babel import gettext
 from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge, RequestTimeout
 
-from litfass.errors import LitfassError, StoreError
+from litfass.errors import ChangeError, LitfassError, OptionError, StoreError
 from litfass.web.context import site
 from litfass.web.page_models.simple import ErrorPage
 from litfass.web.presenting import render
 from litfass.web.uploads import BrokenUpload, FormTooLarge
 
-_STATUS = {"bad_image": 400, "bad_query": 400, "bad_descriptor": 400, "not_found": 404, "too_large": 413}
+_BAD_INPUT = ("bad_image", "bad_query", "bad_descriptor", "bad_change", "bad_account")
+_STATUS = dict.fromkeys(_BAD_INPUT, 400) | {"not_found": 404, "too_large": 413}
 _CODES = {400: "bad_query", 404: "not_found", 413: "too_large", 503: "busy"}
 
 
@@ -21,6 +22,8 @@ def register(app: Flask) -> None:
 
 
 def _own_error(error: LitfassError) -> Response:
+    if isinstance(error, OptionError):
+        return _respond(error, 400, ChangeError.code, str(error))
     if error.code in _STATUS:
         return _respond(error, _STATUS[error.code], error.code, str(error))
     current_app.logger.error("%s", error)  # It may name a path on the server, so only the log has it.
@@ -40,11 +43,24 @@ def _http_error(error: HTTPException) -> Response:
     return response
 
 
+def wants_json() -> bool:
+    """Whether a program is asking, or one of the pages' scripts."""
+    return (
+        request.path.startswith(("/api/", "/healthz")) or request.headers.get("X-Requested-With") == "fetch"
+    )
+
+
 def _respond(error: Exception, status: int, code: str, message: str) -> Response:
-    if request.path.startswith(("/api/", "/healthz")):
+    if wants_json():
         return make_response(jsonify(error={"code": code, "message": message}), status)
     sentence = message[:1].upper() + message[1:].rstrip(".") + "."
-    return make_response(render("error.html", ErrorPage(_heading(error, code), sentence)), status)
+    return make_response(
+        render("error.html", ErrorPage(_heading(error, code), sentence, _is_staff())), status
+    )
+
+
+def _is_staff() -> bool:
+    return request.path.startswith("/staff/") and site().has_staff()
 
 
 def _heading(error: Exception, code: str) -> str:
@@ -57,5 +73,9 @@ def _heading(error: Exception, code: str) -> str:
         "too_large": gettext("This picture is too large"),
         "not_found": gettext("This page doesn’t exist"),
         "busy": gettext("The server is busy"),
+        "unauthorized": gettext("This isn’t allowed"),
+        "forbidden": gettext("This isn’t allowed"),
     }
+    if code not in headings and _is_staff():
+        return str(gettext("This didn’t work"))
     return headings.get(code) or str(gettext("This search didn’t work"))

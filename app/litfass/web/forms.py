@@ -10,6 +10,7 @@ from litfass.search.query import MAX_TOP
 LIST_FIELDS = frozenset(
     name for name, field in Query.model_fields.items() if get_origin(field.annotation) is list
 )
+FILTER_FIELDS = ("q", "ask", "year_from", "year_to", "creator", "folder", "facet", "object")
 
 
 def read_query(**overrides: Any) -> Query:

@@ -4,18 +4,27 @@ import logging
 import os
 import time
 from collections.abc import Iterator
+from typing import get_args
 
 from flask import Flask, Response, g, request
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
+from litfass.store.runs import RunResult
 from litfass.web.context import view
 
 _log = logging.getLogger("litfass.requests")
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 # These are too many to log, unless they fail.
-_QUIET_ENDPOINTS = ("static", "media.picture", "api.health", "metrics")
+_QUIET_ENDPOINTS = (
+    "static",
+    "media.picture",
+    "api.health",
+    "metrics",
+    "staff.donations.picture",
+    "staff.donations.progress",
+)
 
 
 class _Store:
@@ -27,6 +36,12 @@ class _Store:
             failed = "1 if the last indexing run failed, was killed or held something back."
             yield GaugeMetricFamily("litfass_last_run_failed", failed, run.went_wrong)
             yield GaugeMetricFamily("litfass_last_run_start_time_seconds", "When it started.", run.started)
+            if run.finished:
+                yield GaugeMetricFamily("litfass_last_run_end_time_seconds", "When it ended.", run.finished)
+            results = GaugeMetricFamily("litfass_last_run_result", "1 for how it ended.", labels=["result"])
+            for result in get_args(RunResult):
+                results.add_metric([result], result == run.result)
+            yield results
 
 
 def register(app: Flask) -> None:

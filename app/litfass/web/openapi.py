@@ -59,10 +59,17 @@ class _Operation:
     response: type
     takes_query: bool
     takes_pictures: bool
+    body: type | None
+    needs_token: bool
 
 
 def documented(
-    response: type, *, takes_query: bool = False, takes_pictures: bool = False
+    response: type,
+    *,
+    takes_query: bool = False,
+    takes_pictures: bool = False,
+    body: type | None = None,
+    needs_token: bool = False,
 ) -> Callable[[Route], Route]:
     """Put a route into the OpenAPI document, under its function's name and its docstring's first line.
 
@@ -70,12 +77,16 @@ def documented(
         response: The dataclass whose fields the route answers with.
         takes_query: Whether the fields of `Query` are its parameters.
         takes_pictures: Whether it accepts uploads.
+        body: The model of the JSON that it takes.
+        needs_token: Whether it is for the staff.
     """
 
     def mark(route: Route) -> Route:
         summary = (inspect.getdoc(route) or "").partition("\n")[0]
         name = to_camel(route.__name__)
-        vars(route)["operation"] = _Operation(name, summary, response, takes_query, takes_pictures)
+        vars(route)["operation"] = _Operation(
+            name, summary, response, takes_query, takes_pictures, body, needs_token
+        )
         return route
 
     return mark
@@ -98,7 +109,10 @@ def document(app: Flask) -> Json:
         "info": {"title": "Litfass", "version": version("litfass")},
         "servers": [{"url": "../"}],
         "paths": dict(paths),
-        "components": {"schemas": {**_schemas(responses), "Error": _ERROR}},
+        "components": {
+            "schemas": {**_schemas(responses), "Error": _ERROR},
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
     }
 
 
@@ -119,6 +133,11 @@ def _describe(rule: Rule, operation: _Operation) -> Json:
         description["parameters"] = parameters
     if operation.takes_pictures:
         description["requestBody"] = _UPLOAD
+    if operation.body:
+        schema = TypeAdapter(operation.body).json_schema()
+        description["requestBody"] = {"required": True, "content": {"application/json": {"schema": schema}}}
+    if operation.needs_token:
+        description["security"] = [{"token": []}]
     description["responses"] = {
         "200": _response("The answer.", operation.response.__name__),
         "default": _response("An error that names its cause.", "Error"),

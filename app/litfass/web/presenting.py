@@ -5,13 +5,17 @@ import io
 from flask import Flask, current_app
 
 from litfass.search.answer import Outline
-from litfass.web.links import link, root
+from litfass.web.context import caller
+from litfass.web.links import here, link, root
 from litfass.web.page_models.layout import build_layout
+from litfass.web.page_models.levels import level_labels
 
 
 def register(app: Flask) -> None:
     """Give the templates their links and filters."""
-    app.jinja_env.globals.update(link=link, root=root)
+    app.jinja_env.globals.update(
+        link=link, root=root, here=here, level_labels=level_labels, caller_audience=_audience
+    )
     app.jinja_env.filters.update(points=_points)
 
 
@@ -22,6 +26,10 @@ def render(template: str, page: object) -> bytes:
     html = io.BytesIO()
     html.writelines(map(str.encode, pieces))
     return html.getvalue()
+
+
+def _audience() -> str:
+    return caller().audience
 
 
 def _points(outline: Outline) -> str:

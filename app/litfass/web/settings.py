@@ -1,15 +1,18 @@
 """The server's settings. Each is the environment variable LITFASS_<NAME>."""
 
 from importlib.util import find_spec
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import Field, FilePath, ValidationError, field_validator
+from pydantic import Field, FilePath, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_core import PydanticUseDefault
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from litfass.errors import LitfassError
 from litfass.machine import cores
+
+Network: TypeAlias = IPv4Network | IPv6Network
 
 
 class Settings(BaseSettings):
@@ -60,6 +63,39 @@ class Settings(BaseSettings):
         20, gt=0, description="Seconds within which an upload's next 64 KB must arrive."
     )
 
+    reading_room: Annotated[tuple[Network, ...], NoDecode] = Field(
+        (), description="The reading room's addresses and ranges, with commas between."
+    )
+    trusted_proxies: Annotated[tuple[Network, ...] | None, NoDecode] = Field(
+        None, description="The addresses and ranges of the proxies in front of the server, or `none`."
+    )
+    login_hours: float = Field(12, gt=0, le=24 * 366, description="How long a login lasts.")
+    oidc_issuer: str = Field("", pattern=r"^(https?://\S+)?$", description="An OpenID Connect provider.")
+    oidc_client_id: str = Field("", description="This site's client at that provider.")
+    oidc_client_secret: SecretStr = Field(SecretStr(""), description="That client's secret.")
+    oidc_claim: str = Field("email", description="The claim that gives a user's name.")
+
+    @field_validator("reading_room", "trusted_proxies", mode="before")
+    @classmethod
+    def _parse_networks(cls, value: Any) -> tuple[Network, ...] | None:
+        parts = value.replace(",", " ").split() if isinstance(value, str) else value
+        return None if parts is None else () if parts == ["none"] else tuple(map(ip_network, parts))
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _demand_proxies(cls, value: object, info: ValidationInfo) -> object:
+        """Nothing tells a proxy that sends no header from a reader, and all its clients would be let in."""
+        if value is None and info.data.get("reading_room"):
+            raise ValueError("with a reading room, name the proxies in front of the server, or write `none`")
+        return value
+
+    @field_validator("oidc_client_id")
+    @classmethod
+    def _demand_client(cls, value: str, info: ValidationInfo) -> str:
+        if bool(value) != bool(info.data.get("oidc_issuer")):
+            raise ValueError("set both this and LITFASS_OIDC_ISSUER, or neither")
+        return value
+
     @field_validator("port", mode="before")
     @classmethod
     def _ignore_service_link(cls, value: object) -> object:
@@ -78,7 +114,8 @@ class Settings(BaseSettings):
             return cls(**{name: value for name, value in given.items() if value is not None})
         except ValidationError as error:
             problem = error.errors()[0]
-            raise LitfassError(f"LITFASS_{str(problem['loc'][0]).upper()}: {problem['msg']}") from None
+            message = problem["msg"].removeprefix("Value error, ")
+            raise LitfassError(f"LITFASS_{str(problem['loc'][0]).upper()}: {message}") from None
 
     @property
     def max_upload_bytes(self) -> int:
@@ -87,6 +124,10 @@ class Settings(BaseSettings):
     @property
     def max_upload_pixels(self) -> int:
         return int(self.max_upload_megapixels * 1e6)
+
+    @property
+    def proxies(self) -> tuple[Network, ...]:
+        return self.trusted_proxies or ()
 
     @property
     def allowed_origins(self) -> set[str]:

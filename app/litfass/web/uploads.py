@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, cast
 from urllib.parse import parse_qsl
 
-from flask import Request
+from flask import Request, g, request
 from werkzeug.datastructures import FileStorage, ImmutableMultiDict
 from werkzeug.exceptions import BadRequest, ClientDisconnected, RequestEntityTooLarge, RequestTimeout
 from werkzeug.formparser import FormDataParser
@@ -102,12 +102,24 @@ class _Body:
         self._reserved = 0
 
 
-def _parse_urlencoded(body: _Body) -> Fields:
+def _read_text(body: _Body) -> bytearray:
     content = bytearray()
     while chunk := body.read_chunk():
         content += chunk
         if len(content) > MAX_TEXT_BYTES:
             raise _too_much_text()
+    return content
+
+
+def read_small_body() -> bytearray:
+    """Return a body that is no form, under the limits of a form's text."""
+    if "body" not in g:  # A route may be run again.
+        g.body = _read_text(_Body(request))
+    return cast(bytearray, g.body)
+
+
+def _parse_urlencoded(body: _Body) -> Fields:
+    content = _read_text(body)
     try:
         return parse_qsl(content.decode(errors="replace"), keep_blank_values=True, max_num_fields=MAX_FIELDS)
     except ValueError:

@@ -11,6 +11,7 @@ import numpy as np
 
 from litfass.catalogue.addresses import public_address, public_text
 from litfass.catalogue.decisions import Decision, Subject
+from litfass.catalogue.edits import Log
 from litfass.catalogue.fields import ALWAYS_PUBLIC, LETTERING, Fields, is_withholding
 from litfass.catalogue.levels import Level
 from litfass.catalogue.names import FileName, Fit, printable
@@ -55,7 +56,7 @@ def migrate_format_1(store: Path, db: Database) -> None:
     change.put_progress(UNJOINED, 0)
     change.derive_all()
     decisions = [_withholding(db, item_id) for item_id in withheld_ids]
-    _, access = change.outcome(decisions)
+    _, access = change.outcome(Log(decisions, []))
     # Whatever else the earlier rules hid stays hidden, even where today's would read a cell otherwise.
     freed = [
         one
@@ -163,9 +164,8 @@ def _withholding(db: Database, item_id: str) -> Decision:
     pictures = subjects.pictures_with_ids(db, [item_id])
     subject = subjects.subject_of(db, pictures) if pictures else Subject(item_id)
     reason = "withheld before the store was migrated"
-    return Decision(
-        subject, Level.STAFF, reason=reason, who="", when=_BEFORE_THE_UPGRADE, key=f"format-1 {item_id}"
-    )
+    key = f"format-1 {item_id}"
+    return Decision(subject, Level.STAFF, reason=reason, who="", when=_BEFORE_THE_UPGRADE, key=key, batch=key)
 
 
 def _copy_descriptions(db: Database, change: Change, old: dict[str, Any], policy: Policy) -> None:

@@ -8,7 +8,8 @@ from flask_babel import get_locale, gettext
 
 from litfass.errors import StoreError
 from litfass.search import Capabilities
-from litfass.web.context import site, view
+from litfass.staff.accounts import Role, User
+from litfass.web.context import caller, site, view
 from litfass.web.language import LANGUAGES
 from litfass.web.links import link, root
 
@@ -36,6 +37,12 @@ class Layout:
     other_languages: list[LanguageLink]
     max_upload_bytes: int
     max_upload_mb: float
+    endpoint: str | None
+    has_staff: bool
+    audience: str
+    user: User | None
+    can_edit: bool
+    is_admin: bool
 
 
 def build_layout() -> Layout:
@@ -54,6 +61,12 @@ def build_layout() -> Layout:
         ],
         max_upload_bytes=settings.max_upload_bytes,
         max_upload_mb=settings.max_upload_mb,
+        endpoint=request.endpoint,
+        has_staff=site().has_staff(),
+        audience=caller().audience,
+        user=caller().user,
+        can_edit=caller().may(Role.EDITOR),
+        is_admin=caller().may(Role.ADMIN),
     )
 
 

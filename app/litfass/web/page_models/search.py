@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from flask_babel import gettext
 
 from litfass.images import fit
-from litfass.search import Answer, Region
+from litfass.search import Answer, Query, Region
 from litfass.search.item import Item
 from litfass.search.query import MAX_TOP
 from litfass.web.context import View, site
 from litfass.web.examples import to_token
-from litfass.web.forms import to_fields
+from litfass.web.forms import FILTER_FIELDS, to_fields
 from litfass.web.links import link
 from litfass.web.page_models.chips import Chip, build_chips
 from litfass.web.page_models.filters import FilterPanel, build_filter_panel
@@ -67,6 +68,7 @@ class SearchPage:
     has_more: bool
     export_count: int
     map_url: str | None
+    staff_url: str | None  # The same objects on the staff side, where their level can be changed.
 
 
 def build_search_page(
@@ -106,7 +108,16 @@ def build_search_page(
         # A ranking has no natural end, so its download stops where the page does.
         export_count=min(answer.total, query.top if is_ranked else MAX_TOP),
         map_url=link("pages.map_", highlight=highlights) if capabilities.map else None,
+        staff_url=_staff_url(query, answer, is_ranked) if view.audience == "staff" else None,
     )
+
+
+def _staff_url(query: Query, answer: Answer, is_ranked: bool) -> str:
+    """A ranking has no end, so it means the results that are shown."""
+    fields = [("id", result.id) for result in answer.results[:_MOST_HIGHLIGHTS]]
+    if not is_ranked:
+        fields = [(name, value) for name, value in to_fields(query) if name in FILTER_FIELDS]
+    return f"{link('staff.objects.listed')}?{urlencode(fields)}"
 
 
 def _hidden_fields(state: SearchState, drawn: list[Region]) -> list[tuple[str, str]]:

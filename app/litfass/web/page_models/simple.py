@@ -76,3 +76,4 @@ class MapPage:
 class ErrorPage:
     heading: str
     message: str
+    is_staff: bool

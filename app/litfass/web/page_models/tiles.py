@@ -17,6 +17,7 @@ class Tile:
     width: int
     height: int
     caption: str
+    level: str
     pictures: int = 1  # In its object.
     page: int | None = None
     reason: Reason | None = None
@@ -33,6 +34,7 @@ def item_tiles(items: Iterable[Item]) -> list[Tile]:
             width=item.width,
             height=item.height,
             caption=", ".join(field_values(item, "creator", "date")),
+            level=item.level,
             pictures=item.object.pictures,
             page=item.page,
         )

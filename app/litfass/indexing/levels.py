@@ -1,0 +1,92 @@
+"""Turn "these pictures, at this level" into decisions. Nothing here writes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from litfass.catalogue.access import copy_at
+from litfass.catalogue.decisions import Decision, Subject
+from litfass.catalogue.edits import objects_of
+from litfass.catalogue.levels import Level
+from litfass.store import Snapshot, queries
+
+# More objects than this become one subject, which readers look up in bulk.
+_FEW = 20
+
+
+def whole_objects(snapshot: Snapshot, pictures: Iterable[int]) -> set[int]:
+    """These pictures and the rest of their objects, joins and splits considered."""
+    return {picture for some in objects_of(snapshot.layout.members, pictures) for picture in some}
+
+
+def restricting(
+    snapshot: Snapshot, pictures: set[int], level: Level, *, picture_only: bool = False, shelf_mark: str = ""
+) -> list[Decision]:
+    """Decisions that restrict these pictures. Without a `shelf_mark`, each object's own is followed."""
+    alone = pictures if picture_only else pictures & snapshot.edited.grouping.split
+    subjects = [queries.subject_of(snapshot, [picture]) for picture in sorted(alone)]
+    objects = objects_of(snapshot.edited.derived_members, pictures - alone)
+    for own, subject in _subjects(snapshot, objects, whole_object=True):
+        mark = "" if subject.others else shelf_mark or queries.own_shelf_mark(snapshot, set(own))
+        subjects.append(replace(subject, shelf_mark=mark))
+    return [Decision(subject, level) for subject in subjects]
+
+
+def releasing(
+    snapshot: Snapshot,
+    pictures: Collection[int],
+    level: Level,
+    *,
+    picture_only: bool = False,
+    after: Sequence[Decision] = (),
+) -> list[Decision]:
+    """Decisions that lift all that keeps these pictures above a level, once those `after` are in force."""
+    causes = queries.causes(snapshot, list(pictures))
+    lifts = {picture: sorted({one.restriction.name for one in causes[picture]}) for picture in pictures}
+
+    def decisions() -> list[Decision]:
+        alike = defaultdict(list)
+        for picture, names in lifts.items():
+            is_whole = not (picture_only or picture in snapshot.edited.grouping.split)
+            alike[tuple(names), is_whole].append([picture])
+        return [
+            Decision(subject, level, list(names))
+            for (names, is_whole), each in alike.items()
+            for _, subject in _subjects(snapshot, each, whole_object=is_whole)
+        ]
+
+    plain = decisions()
+    still = queries.access_with(snapshot, [*after, *plain]).levels
+    copies = [picture for picture in pictures if still[picture] > level]
+    for picture in copies:
+        lifts[picture].append(copy_at(still[picture]))
+    return decisions() if copies else plain
+
+
+def leveling(snapshot: Snapshot, pictures: set[int], level: Level) -> list[Decision]:
+    """Decisions that bring these objects' pictures to a level, from above or from below."""
+    decisions = restricting(snapshot, pictures, level) if level else []
+    levels = queries.access_with(snapshot, decisions).levels
+    stricter = [picture for picture in sorted(pictures) if levels[picture] > level]
+    return decisions + (releasing(snapshot, stricter, level, after=decisions) if stricter else [])
+
+
+def _subjects(
+    snapshot: Snapshot, groups: Sequence[list[int]], *, whole_object: bool
+) -> Iterator[tuple[list[int], Subject]]:
+    """A subject for each group of pictures, or one for many of them."""
+    split = snapshot.edited.grouping.split
+    together: list[int] = []
+    if len(groups) > _FEW:
+        pages = queries.pages_among(snapshot, [picture for group in groups for picture in group])
+        together = [picture for group in groups if pages.isdisjoint(group) for picture in group]
+        groups = [group for group in groups if not pages.isdisjoint(group)]
+    for group in filter(None, [together, *groups]):
+        apart: list[int] = []
+        if whole_object and split:
+            mates = objects_of(snapshot.edited.derived_members, group)
+            apart = [picture for some in mates for picture in some if picture in split]
+        own = sorted(set(group) - set(apart))
+        subject = (queries.subject_of_many if group is together else queries.subject_of)(snapshot, own)
+        ids = [item_id for item_id, _ in queries.names(snapshot, apart).values()] if apart else []
+        yield own, replace(subject, whole_object=whole_object, apart=ids)

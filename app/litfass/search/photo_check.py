@@ -1,0 +1,94 @@
+"""Is the poster in a photo held, a variant of a held one, or new? Donations and `litfass search FOLDER` ask this."""
+
+from dataclasses import dataclass, field
+from typing import Generic, Literal, TypeAlias, TypeVar
+
+import cv2
+import numpy as np
+
+from litfass.identify import Impression, find_differences, find_repeat, impression_of
+from litfass.images import Picture, read_picture
+from litfass.search.answer import Answer, Match, Outline
+from litfass.search.example import Example
+from litfass.search.query import Query
+from litfass.search.view import View
+
+K = TypeVar("K")
+Verdict: TypeAlias = Literal["held", "variant", "new", "unknown"]
+
+_MOST_PRINTINGS_COMPARED = 6
+# A logo or a colour chart is a smaller part of a poster than this.
+_VARIANT_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class PhotoCheck:
+    answer: Answer
+    verdict: Verdict
+    match: Match | None = None
+    differences: list[Outline] = field(default_factory=list)  # On the match, in shares of its sides.
+    impression: Impression | None = None  # A held poster needs none: its repeats match the same object.
+
+    @property
+    def held_object(self) -> str:
+        return self.match.object.id if self.match and self.verdict == "held" else ""
+
+
+def check_photo(view: View, query: Query, picture: Picture) -> PhotoCheck:
+    example = Example(picture)
+    answer = view.answer(query, [example])
+    printings = []
+    for match in answer.matches[:_MOST_PRINTINGS_COMPARED]:
+        differences = _differences(view, match, picture)
+        if not differences:
+            return PhotoCheck(answer, "held", match)
+        printings.append((match, differences))
+
+    impression = impression_of(picture.pixels, np.asarray(next(iter(example.vectors.values())), np.float32))
+    if printings:
+        return PhotoCheck(answer, "variant", *printings[0], impression)
+    if not answer.identified:
+        return PhotoCheck(answer, "unknown", impression=impression)
+    for match in answer.shared_parts:
+        if (
+            cv2.contourArea(np.array(match.item_outline, np.float32))
+            >= _VARIANT_SHARE * match.width * match.height
+        ):
+            return PhotoCheck(answer, "variant", match, impression=impression)
+    return PhotoCheck(answer, "new", impression=impression)
+
+
+def _differences(view: View, match: Match, picture: Picture) -> list[Outline]:
+    query_side = max(picture.width, picture.height)
+    item_side = max(match.width, match.height)
+    homography = (
+        np.diag([1 / query_side, 1 / query_side, 1]) @ match.homography @ np.diag([item_side, item_side, 1])
+    )
+    held = read_picture(view.preview_at(match.row, "preview")).pixels
+    outlines = find_differences(held, picture.pixels, homography)
+    return [[(round(x, 3), round(y, 3)) for x, y in outline.tolist()] for outline in outlines]
+
+
+class Repeats(Generic[K]):
+    """Finds, for one photo after another, the first photo of the same poster."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most  # Of the posters that aren't held, only so many of the last photos are remembered.
+        self._by_object: dict[str, K] = {}
+        self._impressions: list[Impression] = []
+        self._firsts: list[K] = []  # For each impression.
+
+    def find(self, held_object: str, impression: Impression | None) -> K | None:
+        if impression is None:
+            return self._by_object.get(held_object)
+        index = find_repeat(impression, self._impressions)
+        return None if index is None else self._firsts[index]
+
+    def note(self, first: K, held_object: str, impression: Impression | None) -> None:
+        """Remember a photo, under the key of its poster's first photo."""
+        if impression is None:
+            self._by_object.setdefault(held_object, first)
+        else:
+            self._impressions.append(impression)
+            self._firsts.append(first)
+            del self._impressions[: -self._most], self._firsts[: -self._most]
