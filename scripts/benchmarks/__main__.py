@@ -17,6 +17,8 @@ NAMES = [
     "variants",
     "descriptors",
     "asking",
+    "staff",
+    "suggestions",
     "load",
     "crashes",
     "everything",

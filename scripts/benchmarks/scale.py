@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import litfass
-from benchmarks import daily, everything, identify, inputs, load, synthetic
+from benchmarks import daily, everything, identify, inputs, load, staff, synthetic
 from benchmarks.harness import THESIS, median_ms, private_mb, serving, serving_litfass, side_by_side
 from benchmarks.upload import SEARCH
 from litfass.images import read_picture
@@ -79,6 +79,7 @@ def run(scratch: Path) -> dict[str, Any]:
     results["everything"] = everything.measure(store, scratch)
     real = np.array(matrix[:2583])
     results["daily"] = daily.measure(store)
+    results["staff"] = staff.lists(store)
     del collection, snapshot, matrix
     if store.parent == scratch:
         shutil.rmtree(store)
