@@ -5,6 +5,7 @@ import pytest
 
 import litfass
 from litfass.cli import main
+from litfass.web.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -18,6 +19,12 @@ def test_every_option_that_changes_or_guards_a_store_is_documented(command):
     for option in main.commands[command].params:
         names = [name for name in (*option.opts, *option.secondary_opts) if name.startswith("--")]
         assert not names or any(name in TEXT for name in names), names
+
+
+def test_every_setting_and_user_command_is_documented():
+    names = [f"LITFASS_{name.upper()}" for name in Settings.model_fields if name != "source"]
+    names += [option for command in main.commands["user"].commands.values() for one in command.params for option in one.opts]
+    assert [name for name in names if name not in TEXT] == []
 
 
 def test_every_command_and_python_name_is_in_the_reference():
