@@ -1,5 +1,6 @@
 """What this machine offers, and how the native libraries are told to share it."""
 
+import atexit
 import ctypes
 import gc
 import math
@@ -56,6 +57,7 @@ def tune_process() -> None:
         os.environ.setdefault(name, value)
     # A large catalogue is millions of small objects, which the collector would scan again and again.
     gc.set_threshold(20_000, 20, 20)
+    atexit.register(gc.freeze)  # Nor need it search them at the end, which takes a tenth of a quick command.
     # glibc hands each freed image back to the kernel and faults it in again, which doubles SIFT's time.
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt

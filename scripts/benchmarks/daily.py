@@ -36,6 +36,7 @@ def measure(store: Path) -> dict[str, str]:
         return f"{done.seconds:.1f} s, {done.peak_mb} MB"
 
     files = _write_files(store)
+    timed("index")  # After a migration, the first run reads the tables again.
     results = {"index: nothing changed": timed("index"), "index --dry-run": timed("index", "--dry-run")}
     with serving_litfass(store) as server:
         item = litfass.Collection(store).sample(1)[0]

@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,9 @@ import requests
 import litfass
 from benchmarks import inputs
 from benchmarks.harness import LITFASS, Client, Server, milliseconds, serving_litfass
+from litfass.derivations.copies import DUPLICATES
 from litfass.staff.accounts import Accounts, Role
+from litfass.store.writer import StoreWriter
 
 _UPLOADED_AT_ONCE = 12  # As the page's script does.
 _LISTS = [
@@ -124,10 +127,19 @@ def takedowns(editor: _Editor, server: Server, store: Path, scratch: Path) -> di
     return {"count": len(times), "median_s": round(statistics.median(times), 2), "slowest_s": round(max(times), 2)}
 
 
+def _link_copies(store: Path) -> None:
+    """As if `litfass duplicates` had found that every twentieth item has a copy."""
+    with StoreWriter.open(store) as writer, writer.change() as change:
+        change.configure(replace(writer.state.configuration, duplicates=True))
+        change.add_copies((serial, serial + 1) for serial in range(0, writer.state.serials - 1, 20))
+        change.put_progress(DUPLICATES, writer.state.rows)
+
+
 def lists(store: Path) -> dict[str, Any]:
     """Each list's time when nothing has changed, and straight after a correction, which no cache survives."""
     ids = [item.id for item in litfass.Collection(store).sample(100)]
     results: dict[str, Any] = {}
+    _link_copies(store)
     with serving_litfass(store) as server:
         editor = _Editor(store, server)
         started = time.perf_counter()

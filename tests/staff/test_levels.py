@@ -102,6 +102,10 @@ def test_a_search_that_has_since_found_more_releases_nothing(desk):
     assert desk.listed("level=staff") == ["P-2.png", "P-4.png"]
 
 
+def test_a_page_past_the_end_of_a_list_is_its_last(desk):
+    assert len(desk.listed("offset=200000")) == 4
+
+
 def test_an_object_is_found_by_its_id_or_address(desk):
     assert desk.listed(f"q=https://posters.example/items/{desk.library.id_of('P-4.png')}") == ["P-4.png"]
 

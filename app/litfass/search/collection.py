@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
@@ -121,9 +122,11 @@ class Collection:
         """Load the default model, so that the first visitor doesn't wait for it."""
 
         def load(view: View) -> None:
-            for record in list(descriptors_of(view.snapshot).values())[:1]:
-                self.models.describer(view.snapshot, record).describe(np.zeros((8, 8, 3), np.uint8))
-                space_of(view, record, centre=False)
-            view.snapshot.cards()
+            with ThreadPoolExecutor(1) as beside:
+                cards = beside.submit(view.snapshot.cards)
+                for record in list(descriptors_of(view.snapshot).values())[:1]:
+                    self.models.describer(view.snapshot, record).describe(np.zeros((8, 8, 3), np.uint8))
+                    space_of(view, record, centre=False)
+                cards.result()
 
         self.read(load)

@@ -19,7 +19,6 @@ from litfass.store import Snapshot, StoreReader, queries
 from litfass.store.decisions import add_decisions
 from litfass.store.staff.uncompared import add_uncompared
 
-MOST_OBJECTS = 50_000
 LONGEST_VALUE = 10_000
 
 # The copies of so many pictures are found within the request. Those of more are found in the background.

@@ -1,7 +1,9 @@
 """The cards' years and facet values as arrays, so that filtering and counting cost milliseconds."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,22 +43,23 @@ class CardIndex:
         """With other cards for some pictures: each is the picture, its first and last year, and its facets."""
         years = np.zeros((2, pictures), np.int16)
         years[:, : self.years.shape[1]] = self.years
-        values = dict(self.values)
+        values = defaultdict(count(len(self.values)).__next__, self.values)
         outdated = np.zeros(pictures, bool)
         owners, codes = [], []
         for batch in filter(None, batches):
-            changed, first, last, facets = zip(*batch, strict=True)
+            numbers, first, last, facets = zip(*batch, strict=True)
+            changed = np.array(numbers, np.int32)
             years[:, changed] = (first, last)
-            outdated[list(changed)] = True
-            own = [text.split(SEPARATOR) if text else () for text in facets]
-            owners.append(np.repeat(np.array(changed, np.int32), list(map(len, own))))
-            coded = [values.setdefault(value, len(values)) for some in own for value in some]
-            codes.append(np.array(coded, np.int32))
+            outdated[changed] = True
+            # A whole batch is split and coded at once, which leaves no loop over the values to Python.
+            owners.append(np.repeat(changed, [text.count(SEPARATOR) + 1 if text else 0 for text in facets]))
+            own = SEPARATOR.join(filter(None, facets)).split(SEPARATOR)
+            codes.append(np.fromiter(map(values.__getitem__, own), np.int32, len(owners[-1])))
         kept = ~outdated[self.owners]
         return CardIndex(
             generation,
             years,
-            values,
+            dict(values),
             np.concatenate([self.owners[kept], *owners]),
             np.concatenate([self.codes[kept], *codes]),
         )

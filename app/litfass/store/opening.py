@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import filelock
-
 from litfass.errors import StoreError
 from litfass.store.database import Database, connect, is_sound, named_failures, transaction, writing_files
 from litfass.store.decisions import DECISIONS_FILE, create_decisions
@@ -34,6 +32,8 @@ def format_of(store: Path) -> int:
 
 @contextmanager
 def writer_lock(store: Path, wait_seconds: float = 0) -> Iterator[None]:
+    import filelock  # A reader never needs it.
+
     lock = filelock.FileLock(store / LOCK_FILE)
     try:
         with writing_files(store):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from flask import flash, redirect, request
@@ -17,10 +17,12 @@ from litfass.errors import ChangeError
 from litfass.search import Item
 from litfass.search.reasons import Reasons
 from litfass.staff.accounts import User
-from litfass.staff.editor import Editor
 from litfass.store.access import Cause
 from litfass.web.context import caller, site, view
 from litfass.web.links import link, page_link
+
+if TYPE_CHECKING:
+    from litfass.staff.editor import Editor
 
 LONGEST_REASON = 500
 PAGE_SIZE = 50
@@ -35,7 +37,9 @@ def user() -> User:
     return found
 
 
-def editor() -> Editor:
+def editor() -> "Editor":
+    from litfass.staff.editor import Editor  # It brings the indexer, which would slow every server's start.
+
     return Editor(site().collection.store, view().snapshot, user().name)
 
 

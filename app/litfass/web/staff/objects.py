@@ -14,7 +14,6 @@ from litfass.catalogue.levels import Level
 from litfass.errors import QueryError
 from litfass.search import Item, Query
 from litfass.search.reasons import reasons_for
-from litfass.staff.editor import MOST_OBJECTS
 from litfass.staff.gaps import Gap, lacking
 from litfass.web.context import view
 from litfass.web.forms import FILTER_FIELDS, read_list, read_query, to_fields
@@ -22,6 +21,8 @@ from litfass.web.presenting import render
 from litfass.web.staff.common import Paging, editor, go_back, notify, read_reason, reasons_in_words
 
 blueprint = Blueprint("objects", __name__)
+
+MOST_OBJECTS = 50_000
 
 _CONTROLS = ("q", "ask", "year_from", "year_to")
 
@@ -80,7 +81,7 @@ def _digest(rows: Rows) -> str:
 
 @blueprint.get("/objects")
 def listed() -> bytes:
-    query = read_query()
+    query = read_query(offset=None)
     found = _found(query)
     paging = Paging.of(len(found))
     shown = found[paging.shown].tolist()
@@ -105,7 +106,7 @@ def set_levels() -> Response:
     """The search is in the address. The form says which objects it had found when the editor saw it."""
     level = Level.parse(request.form.get("new_level", ""))
     reason = read_reason()
-    found = _found(read_query())
+    found = _found(read_query(offset=None))
     if request.form.get("digest") != _digest(found):
         notify(
             gettext("The search now finds other objects, so nothing was changed. Please check them."),
