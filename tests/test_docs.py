@@ -23,7 +23,12 @@ def test_every_option_that_changes_or_guards_a_store_is_documented(command):
 
 def test_every_setting_and_user_command_is_documented():
     names = [f"LITFASS_{name.upper()}" for name in Settings.model_fields if name != "source"]
-    names += [option for command in main.commands["user"].commands.values() for one in command.params for option in one.opts]
+    names += [
+        option
+        for command in main.commands["user"].commands.values()
+        for one in command.params
+        for option in one.opts
+    ]
     assert [name for name in names if name not in TEXT] == []
 
 

@@ -54,7 +54,9 @@ class _Editor:
 
     def set_levels(self, search: str, level: str) -> None:
         (digest,) = re.findall(r'name="digest" value="(\w+)"', self.get(f"objects?{search}"))
-        self.send("POST", f"staff/objects?{search}", data={"digest": digest, "new_level": level, "reason": "test"})
+        self.send(
+            "POST", f"staff/objects?{search}", data={"digest": digest, "new_level": level, "reason": "test"}
+        )
 
 
 @contextmanager
@@ -84,7 +86,9 @@ def donation(editor: _Editor, server: Server) -> dict[str, Any]:
         time.sleep(6)
     with _visitor(server, uploads) as meanwhile:
         started = time.perf_counter()
-        number = editor.send("POST", "staff/donations", data={"name": "test"}).headers["Location"].split("/")[-1]
+        number = (
+            editor.send("POST", "staff/donations", data={"name": "test"}).headers["Location"].split("/")[-1]
+        )
         for start in range(0, len(photos), _UPLOADED_AT_ONCE):
             files = [("image", (file.name, file.read_bytes())) for file in photos[start:][:_UPLOADED_AT_ONCE]]
             editor.send("POST", f"staff/donations/{number}/photos", files=files)
@@ -124,7 +128,11 @@ def takedowns(editor: _Editor, server: Server, store: Path, scratch: Path) -> di
             assert visitor.getresponse().status == 404
             times.append(time.perf_counter() - started)
             time.sleep(0.5)
-    return {"count": len(times), "median_s": round(statistics.median(times), 2), "slowest_s": round(max(times), 2)}
+    return {
+        "count": len(times),
+        "median_s": round(statistics.median(times), 2),
+        "slowest_s": round(max(times), 2),
+    }
 
 
 def _link_copies(store: Path) -> None:
@@ -154,7 +162,9 @@ def lists(store: Path) -> dict[str, Any]:
                 once, twice = milliseconds(editor.get, [path.replace("ID", item_id)] * 2)
                 first.append(once)
                 again.append(twice)
-            results[f"/staff/{path}"] = f"{statistics.median(again):.0f} ms, {statistics.median(first):.0f} after a change"
+            results[f"/staff/{path}"] = (
+                f"{statistics.median(again):.0f} ms, {statistics.median(first):.0f} after a change"
+            )
     return results
 
 

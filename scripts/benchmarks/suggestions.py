@@ -19,7 +19,9 @@ def _scores(store: Path, columns: list[str]) -> dict[str, dict[str, int]]:
     witnesses = [witnesses_of(view, item) for item in items]
     scores = {}
     for column in columns:
-        cases = [(own[column], some) for own, some in zip(fields.values(), witnesses, strict=True) if column in own]
+        cases = [
+            (own[column], some) for own, some in zip(fields.values(), witnesses, strict=True) if column in own
+        ]
         counts = Counter(truth for truth, _ in cases)
         suggested = [(truth, found.value) for truth, some in cases if (found := suggest(column, some))]
 
@@ -31,7 +33,9 @@ def _scores(store: Path, columns: list[str]) -> dict[str, dict[str, int]]:
             "suggested": len(suggested),
             "right": sum(truth == value for truth, value in suggested),
             "most_common_right": sum(truth == most_common(truth) for truth, _ in cases),
-            "most_common_right_among_the_suggested": sum(truth == most_common(truth) for truth, _ in suggested),
+            "most_common_right_among_the_suggested": sum(
+                truth == most_common(truth) for truth, _ in suggested
+            ),
         }
     return scores
 
@@ -39,7 +43,10 @@ def _scores(store: Path, columns: list[str]) -> dict[str, dict[str, int]]:
 def run(scratch: Path) -> dict[str, Any]:
     historic = inputs.data("posters/historic")
     litfass.index(historic, store=scratch / "historic", metadata=historic / "metadata.csv")
-    results = {f"historic posters, {key}": one for key, one in _scores(scratch / "historic", ["date", "creator"]).items()}
+    results = {
+        f"historic posters, {key}": one
+        for key, one in _scores(scratch / "historic", ["date", "creator"]).items()
+    }
 
     # The posters have no subject terms, so the photographs' classes stand in for those.
     wang = inputs.data("wang")

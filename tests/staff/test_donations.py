@@ -71,6 +71,15 @@ def test_the_command_line_tells_the_same(desk, photos, tmp_path):
     assert told == EXPECTED
 
 
+def test_a_held_poster_beside_the_photos_own_doesnt_make_that_held(desk):
+    def table(*designs):
+        posters = [np.asarray(draw_poster(design).image) for design in designs]
+        return encode(scenes.wall(posters, np.random.default_rng(0))[0], "JPEG")
+
+    number = desk.donate({"a.jpg": table(0, 700, 701), "b.jpg": table(0, 1, 701)})
+    assert exported(desk, number, "verdict", "shelf_mark") == [("unknown", "P-0"), ("held", "P-1")]
+
+
 def test_a_decision_is_kept_through_another_check(desk, photos):
     number = desk.donate({"a.jpg": photos["2 new.jpg"]})
     (only,) = Donations(desk.library.store).photos(number)

@@ -62,7 +62,7 @@ def test_a_review_outlives_a_rebuild_and_a_new_copy_reopens_the_group(desk):
 
 
 def test_a_rejection_publishes_nothing(desk):
-    desk.set_level("a.jpg", "staff")
+    assert "2 copies have followed" in desk.set_level("a.jpg", "staff").text
     review(desk, "reject")
     assert desk.library.public() == {"other.jpg"}
 

@@ -6,6 +6,7 @@ import litfass
 from desk import Desk
 from helpers import WITH_KEYPOINTS
 from litfass.catalogue.dates import year_range
+from litfass.demo import draw_poster
 from litfass.images import encode_jpeg, read_picture
 from litfass.staff.suggestions import Witness, suggest
 
@@ -39,6 +40,15 @@ def test_a_suggestion_needs_agreement(column, neighbours, copies, expected):
 
 def test_a_suggested_span_is_a_date():
     assert year_range("1921–1926") == (1921, 1926)
+
+
+def test_another_printing_tells_the_creator_but_not_the_date(library):
+    for printing in (0, 1):
+        draw_poster(1, printing).image.save(library.scans / f"{printing}.jpg")
+    table = library.export("file;Künstler;Jahr\n0;Binder;1912\n")
+    litfass.index(library.scans, store=library.store, metadata=table, **WITH_KEYPOINTS)
+    page = Desk(library).get(f"/staff/suggestions?item={library.id_of('1.jpg')}").text
+    assert re.findall(r'name="field:(\w+)"', page) == ["creator"]
 
 
 def test_nothing_is_public_until_it_is_accepted(library, posters):

@@ -76,6 +76,6 @@ def batch_csv(checked: Sequence[Checked], rows_each: int) -> str:
             row = item_row(result, query=name, relation="similar", distance=result.distance)
             found.setdefault(result.object.id, row)
         first, *further = list(found.values())[:rows_each] or [{"query": name}]
-        held = "yes" if answer.matches else "no" if answer.identified else "unknown"
+        held = "unknown" if check.verdict == "unknown" else "yes" if answer.matches else "no"
         rows += [first | {"held": held, "verdict": check.verdict, "repeat_of": repeat_of or ""}, *further]
     return to_csv(rows, _COLUMNS)

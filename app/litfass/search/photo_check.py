@@ -1,5 +1,6 @@
 """Is the poster in a photo held, a variant of a held one, or new? Donations and `litfass search FOLDER` ask this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeAlias, TypeVar
 
@@ -19,6 +20,9 @@ Verdict: TypeAlias = Literal["held", "variant", "new", "unknown"]
 _MOST_PRINTINGS_COMPARED = 6
 # A logo or a colour chart is a smaller part of a poster than this.
 _VARIANT_SHARE = 0.3
+# From the photo's centre to a poster's outline, in shares of the photo's long side.
+_OFF_CENTRE = 0.12
+_SAME_PLACE = 0.02
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,8 @@ def check_photo(view: View, query: Query, picture: Picture) -> PhotoCheck:
     example = Example(picture)
     answer = view.answer(query, [example])
     printings = []
-    for match in answer.matches[:_MOST_PRINTINGS_COMPARED]:
-        differences = _differences(view, match, picture)
+    for match in _in_the_middle(answer.matches, picture)[:_MOST_PRINTINGS_COMPARED]:
+        differences = differences_from(view, match, picture)
         if not differences:
             return PhotoCheck(answer, "held", match)
         printings.append((match, differences))
@@ -47,9 +51,9 @@ def check_photo(view: View, query: Query, picture: Picture) -> PhotoCheck:
     impression = impression_of(picture.pixels, np.asarray(next(iter(example.vectors.values())), np.float32))
     if printings:
         return PhotoCheck(answer, "variant", *printings[0], impression)
-    if not answer.identified:
-        return PhotoCheck(answer, "unknown", impression=impression)
-    for match in answer.shared_parts:
+    if answer.matches or not answer.identified:
+        return PhotoCheck(answer, "unknown", next(iter(answer.matches), None), impression=impression)
+    for match in _in_the_middle(answer.shared_parts, picture):
         if (
             cv2.contourArea(np.array(match.item_outline, np.float32))
             >= _VARIANT_SHARE * match.width * match.height
@@ -58,7 +62,20 @@ def check_photo(view: View, query: Query, picture: Picture) -> PhotoCheck:
     return PhotoCheck(answer, "new", impression=impression)
 
 
-def _differences(view: View, match: Match, picture: Picture) -> list[Outline]:
+def _in_the_middle(matches: Sequence[Match], picture: Picture) -> list[Match]:
+    """The matches of the poster that the photo is about, and not of one that lies beside it on the table."""
+    middle = picture.width / 2, picture.height / 2
+    side = max(picture.width, picture.height)
+    gaps = [
+        max(0, -cv2.pointPolygonTest(np.array(match.outline, np.float32), middle, measureDist=True) / side)
+        for match in matches
+    ]
+    widest = min(_OFF_CENTRE, min(gaps, default=0) + _SAME_PLACE)
+    return [match for match, gap in zip(matches, gaps, strict=True) if gap <= widest]
+
+
+def differences_from(view: View, match: Match, picture: Picture) -> list[Outline]:
+    """Where the picture that found a match is another printing than that."""
     query_side = max(picture.width, picture.height)
     item_side = max(match.width, match.height)
     homography = (

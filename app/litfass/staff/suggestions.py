@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from litfass.catalogue.dates import year_range
 from litfass.catalogue.fields import Fields, comparable, displayed, values_of
-from litfass.search import Item, Query, View
+from litfass.images import Picture, read_picture
+from litfass.search import Item, Match, Query, View
+from litfass.search.photo_check import differences_from
 from litfass.staff.records import fields_of, subject_columns
 
 NEIGHBOURS = 10
@@ -27,6 +29,7 @@ class Witness(NamedTuple):
     fields: Fields
     is_copy: bool
     weight: float = 1
+    is_variant: bool = False  # Another printing, which may well be of another year.
 
     def said(self, column: str) -> str:
         return displayed(self.fields.get(column, ""))
@@ -75,17 +78,31 @@ def witnesses_of(view: View, item: Item) -> list[Witness]:
             pictures[item.row], pictures[match.row]
         ):
             copies.setdefault(match.object.id, match)
+    variants = _variants(view, item, answer.matches[:NEIGHBOURS])
     others = [result for result in answer.results if result.object.id not in copies][:NEIGHBOURS]
     fields = fields_of(snapshot, [int(pictures[one.row]) for one in (*copies.values(), *others)])
     return [
-        *(Witness(one, fields[pictures[one.row]], True) for one in copies.values()),
+        *(
+            Witness(one, fields[pictures[one.row]], True, is_variant=one.object.id in variants)
+            for one in copies.values()
+        ),
         *(Witness(one, fields[pictures[one.row]], False, 1 / rank) for rank, one in enumerate(others, 1)),
     ]
+
+
+def _variants(view: View, item: Item, matches: Sequence[Match]) -> set[str]:
+    """The objects among an item's matches that are other printings."""
+    if not matches:
+        return set()
+    picture = Picture(read_picture(view.preview(item.id)).pixels, item.width, item.height)
+    return {match.object.id for match in matches if differences_from(view, match, picture)}
 
 
 def suggest(column: str, witnesses: Sequence[Witness]) -> Suggestion | None:
     """Copies decide if any has a value: one is enough, but they must agree. None means that nothing is sure."""
     knowing = [one for one in witnesses if known_values(one.fields, column)]
+    if column == "date":
+        knowing = [one for one in knowing if not one.is_variant]
     copies = [one for one in knowing if one.is_copy]
     asked = copies or knowing
     needed = _AGREEMENT * sum(one.weight for one in asked)

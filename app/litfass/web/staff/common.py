@@ -1,16 +1,19 @@
 """What the staff's pages share: the editor, notices, paging, and the words for levels and their reasons."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
+import numpy as np
 from flask import flash, redirect, request
-from flask_babel import format_date, gettext
+from flask_babel import format_date, gettext, ngettext
 from werkzeug.wrappers import Response
 
 from litfass.catalogue.addresses import public_address
+from litfass.catalogue.edits import objects_of
 from litfass.catalogue.fields import LETTERING
 from litfass.catalogue.levels import Level
 from litfass.errors import ChangeError
@@ -58,6 +61,18 @@ def notify(text: str, *, undo: str | None = None, is_problem: bool = False) -> N
     """Say something on the next page, with a button that undoes a batch."""
     notice: Any = {"text": text[:_LONGEST_NOTICE], "undo": undo, "is_problem": is_problem}
     flash(notice)
+
+
+def set_level_and_notify(pictures: Sequence[int], level: Level, reason: str, done: str) -> None:
+    """Also say how many further pictures, such as copies, have changed with them."""
+    before = view().snapshot
+    batch = editor().set_level(pictures, level, reason)
+    count = before.layout.picture_count
+    changed = site().collection.store.snapshot().access.levels[:count] != before.access.levels
+    changed[[picture for some in objects_of(before.layout.members, pictures) for picture in some]] = False
+    further = int(np.count_nonzero(changed & (before.layout.row_of_picture >= 0)))
+    also = ngettext("%(num)d copy has followed.", "%(num)d copies have followed.", further) if further else ""
+    notify(f"{done} {also}" if batch else gettext("It is public already."), undo=batch)
 
 
 def go_to(endpoint: str, **values: Any) -> Response:

@@ -28,6 +28,7 @@ from litfass.web.staff.common import (
     picture_of,
     read_reason,
     reasons_in_words,
+    set_level_and_notify,
 )
 from litfass.web.staff.log import LogRow, log_rows
 
@@ -119,10 +120,8 @@ def suggestions() -> str:
 def set_level(item_id: str) -> Response:
     level = Level.parse(request.form.get("new_level", ""))
     if reason := read_reason():
-        batch = editor().set_level([picture_of(view().item(item_id))], level, reason)
-        notify(
-            gettext("The level has been changed.") if batch else gettext("It is public already."), undo=batch
-        )
+        picture = picture_of(view().item(item_id))
+        set_level_and_notify([picture], level, reason, gettext("The level has been changed."))
     else:
         notify(gettext("Nothing was changed: a reason is needed."), is_problem=True)
     return go_to("staff.item.page", item_id=item_id)

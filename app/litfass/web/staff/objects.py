@@ -18,7 +18,14 @@ from litfass.staff.gaps import Gap, lacking
 from litfass.web.context import view
 from litfass.web.forms import FILTER_FIELDS, read_list, read_query, to_fields
 from litfass.web.presenting import render
-from litfass.web.staff.common import Paging, editor, go_back, notify, read_reason, reasons_in_words
+from litfass.web.staff.common import (
+    Paging,
+    go_back,
+    notify,
+    read_reason,
+    reasons_in_words,
+    set_level_and_notify,
+)
 
 blueprint = Blueprint("objects", __name__)
 
@@ -115,9 +122,8 @@ def set_levels() -> Response:
     elif not (reason and 0 < len(found) <= MOST_OBJECTS):
         notify(gettext("Nothing was changed: a reason is needed."), is_problem=True)
     else:
-        batch = editor().set_level(view().snapshot.layout.pictures[found].tolist(), level, reason)
         done = ngettext(
             "%(num)d object has the new level.", "%(num)d objects have the new level.", len(found)
         )
-        notify(done, undo=batch)
+        set_level_and_notify(view().snapshot.layout.pictures[found].tolist(), level, reason, done)
     return go_back("staff.objects.listed")
