@@ -1,5 +1,6 @@
 """`litfass serve`."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 import click
 
 from litfass.cli.common import store_option
+from litfass.machine import collector_paused
 
 
 def _index_first(source: str, store: Path | None) -> None:
@@ -59,8 +61,11 @@ def serve(
     Each option is also an environment variable, such as LITFASS_PORT.
     """
     with _metrics_folder():
-        from litfass.web.server import run_server
-        from litfass.web.settings import Settings
+        with collector_paused():  # Importing leaves no garbage to find.
+            from litfass.web.server import run_server
+            from litfass.web.settings import Settings
+
+            gc.freeze()
 
         settings = Settings.load(source=source, store=store, host=host, port=port, workers=workers)
         if settings.source:
