@@ -52,3 +52,16 @@ def test_a_blend_doesnt_depend_on_a_descriptors_scale():
         return rank(terms, np.ones(60, bool), 20).rows.tolist()
 
     assert blend(1, 1) == blend(1000, 1) != blend(1, 5)
+
+
+def test_a_dislike_pushes_back_what_is_like_it_and_promotes_nothing():
+    random = np.random.default_rng(0)
+    colours, looks = (as_stored(random.normal(size=(500, 32)).astype(np.float32), "cosine") for _ in range(2))
+    everything = np.ones(500, bool)
+    asked = Term(Space(colours, "cosine", everything), colours[:1])
+    before = rank([asked], everything, 40).rows.tolist()
+    looks[before[2]] = looks[before[1]]
+    dislike = Term(Space(looks, "cosine", everything), looks[:0], looks[[before[1]]])
+    after = rank([asked, dislike], everything, 20).rows.tolist()
+    assert not {before[1], before[2]} & set(after)
+    assert set(after) <= set(before[:30])

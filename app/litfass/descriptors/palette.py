@@ -61,12 +61,12 @@ def _farthest_apart(samples: Floats) -> Floats:
 
 
 def palette_of(colours: Sequence[tuple[str, float]]) -> Floats:
-    """Make a palette vector from up to eight hexadecimal colours with their weights."""
+    """Make a palette vector from up to eight hexadecimal colours with their shares of 100, or of their sum."""
     rgb = np.array([list(bytes.fromhex(colour)) for colour, _ in colours])
     weights = [weight for _, weight in colours]
     vector = np.zeros((_COLOURS, 4), np.float32)
     vector[: len(colours), :3] = _to_lab(rgb)
-    vector[: len(colours), 3] = [weight / sum(weights) for weight in weights]
+    vector[: len(colours), 3] = [weight / max(100, sum(weights)) for weight in weights]
     return vector.ravel()
 
 

@@ -15,6 +15,11 @@ _Number = TypeVar("_Number", bound=np.number)
 _LOWE_RATIO = 0.75
 _SIFT_LENGTH = 128
 
+_CACHED_PALETTES = 4096  # So many stay in the processor's cache.
+_HALF_GREY_CHROMA = 18
+_LIGHTNESS_RANGE = 90
+_HALF_ALIKE = 0.27  # A colour this far away counts half: about 18° of hue, or 24 of lightness.
+
 
 def unit(vectors: NDArray[np.number]) -> Floats:
     """Scale vectors, along the last axis, to length 1. A zero vector stays zero."""
@@ -104,6 +109,44 @@ def palette(rows: Floats, query: Floats) -> Floats:
     return distances
 
 
+def colour_shares(rows: Floats, query: Floats) -> Floats:
+    """How far a palette is from having the query's colours in their shares. What those leave over may be anything.
+
+    A lack counts in full, and an excess half. Each of a row's colours counts towards the nearest one asked for.
+    """
+    wanted = query.reshape(-1, 4)
+    wanted = wanted[wanted[:, 3] > 0]
+    asked = _as_named(wanted.T[:3].copy())
+    distances = np.empty(len(rows), np.float32)
+    for start in range(0, len(rows), _CACHED_PALETTES):
+        block = rows[start : start + _CACHED_PALETTES]
+        # (L, a, b, share) × (colours of rows). With the rows last, every step below runs along memory.
+        channels = block.reshape(len(block), -1, 4).T.reshape(4, -1)
+        own = _as_named(channels[:3])
+        # Squared gaps, less the square of `own`, which doesn't change which is the nearest.
+        gaps = (-2 * asked.T) @ own
+        gaps += np.square(asked).sum(axis=0)[:, None]
+        nearest = gaps.min(axis=0)
+        squared_gap = nearest + np.einsum("cn,cn->n", own, own)
+        counted = channels[3] / (1 + np.square(squared_gap / _HALF_ALIKE**2))
+        received = ((gaps == nearest) * counted).reshape(len(wanted), -1, len(block)).sum(axis=1)
+        surplus = received - wanted[:, 3:]
+        distances[start : start + len(block)] = np.maximum(surplus / 2, -surplus).sum(axis=0)
+    return distances
+
+
+def _as_named(lab: Floats) -> Floats:
+    """Place CIELAB colours, 3 × N, as people name them: by hue, once they are clearly not grey.
+
+    In CIELAB itself, a dull green is nearer to grey than to a bright green.
+    """
+    squared_chroma = np.square(lab[1]) + np.square(lab[2])
+    placed = np.empty_like(lab)
+    np.divide(lab[0], _LIGHTNESS_RANGE, out=placed[0])
+    np.multiply(lab[1:], np.sqrt(squared_chroma) / (squared_chroma + _HALF_GREY_CHROMA**2), out=placed[1:])
+    return placed
+
+
 def sift_matches(rows: Bytes, query: Bytes) -> Floats:
     """1 − the matches that pass Lowe's ratio test, as a share of the most keypoints a picture may have."""
     asking = _sift_descriptors(query)
@@ -137,6 +180,7 @@ DISTANCES: dict[str, Distance] = {
     "intersection": intersection,
     "spatial-chromatic": spatial_chromatic,
     "palette": palette,
+    "colour-shares": colour_shares,
     "sift-matches": sift_matches,
 }
 # Only with these does it mean anything to subtract or to average vectors.

@@ -14,6 +14,7 @@ from litfass.nearest.space import Space
 # Query expansion (Chum et al. 2007), three times over a growing neighbourhood.
 _EXPANSIONS = (5, 10, 20)
 _UNLIKE_WEIGHT = 0.5
+_NEAR_SPREADS = 1  # What is so many standard deviations nearer to a dislike than is usual, is near it.
 # Fewer allowed rows than this share are gathered and scored alone.
 _SPARSE = 0.25
 _SHALLOW_COUNT = 100
@@ -85,8 +86,16 @@ def _blended_distances(terms: Sequence[Term], rows: Rows | None) -> Floats:
     parts = [term.space.distances(*term.points(), rows) for term in terms]
     if len(terms) == 1:
         return parts[0]
-    weights = np.array([term.weight / term.space.spread(*term.points()) for term in terms], np.float32)
-    blended: Floats = weights / weights.sum() @ np.stack(parts)
+    weights = np.zeros(len(terms), np.float32)
+    for number, term in enumerate(terms):
+        usual, spread = term.space.usual_distance(*term.points())
+        weights[number] = term.weight / spread
+        if not len(term.like):
+            # Dislikes alone only push back what is near them. Being far from them is no merit.
+            parts[number] = np.maximum(parts[number] - (usual + _NEAR_SPREADS * spread), 0)
+            weights[number] *= _UNLIKE_WEIGHT
+    asking = sum(weight for weight, term in zip(weights, terms, strict=True) if len(term.like))
+    blended: Floats = weights / (asking or weights.sum()) @ np.stack(parts)
     return blended
 
 

@@ -82,11 +82,12 @@ class Space:
         """The number of rows that are present."""
         return int(np.count_nonzero(self._present))
 
-    def spread(self, points: Vectors, weights: Floats) -> float:
-        """Estimate how much the distances from these points vary. Dividing by it makes terms comparable."""
+    def usual_distance(self, points: Vectors, weights: Floats) -> tuple[float, float]:
+        """Estimate the mean distance from these points, and its spread. Dividing by that makes terms comparable."""
         distances = self.distances(points, weights, self._spread_sample)
-        deviation = float(distances.std()) if len(distances) else 0.0
-        return deviation or 1.0
+        if not len(distances):
+            return 0.0, 1.0
+        return float(distances.mean()), float(distances.std()) or 1.0
 
     @cached_property
     def _spread_sample(self) -> Rows:

@@ -36,7 +36,7 @@ def text_descriptor(snapshot: Snapshot) -> MatrixRecord | None:
     return None
 
 
-def space_of(holdings: Holdings, record: MatrixRecord, *, centre: bool) -> Space:
+def space_of(holdings: Holdings, record: MatrixRecord, *, centre: bool, distance: str = "") -> Space:
     """A space's mean and spread take a scan to find, so it outlives the commits that leave it as it is."""
     snapshot = holdings.snapshot
     matrix = snapshot.matrix(record)
@@ -44,7 +44,9 @@ def space_of(holdings: Holdings, record: MatrixRecord, *, centre: bool) -> Space
     index = CompressedIndex(parts, record.indexed_rows) if parts else None
     visible = holdings.memo.get("digest", lambda: xxhash.xxh3_64_digest(holdings.visible.data))
     return snapshot.cache.get(
-        ("space", record.fingerprint, holdings.audience, centre),
+        ("space", record.fingerprint, holdings.audience, centre, distance),
         (id(matrix), list(map(id, parts)), visible),
-        lambda: Space(matrix, record.recipe.distance, holdings.visible, centre=centre, index=index),
+        lambda: Space(
+            matrix, distance or record.recipe.distance, holdings.visible, centre=centre, index=index
+        ),
     )

@@ -41,9 +41,8 @@ def build_terms(
         reasons.append("description")
     if query.colour:
         ((record, _),) = choose_descriptors(snapshot, PALETTE)
-        terms.append(
-            Term(space_of(holdings, record, centre=False), palette_of(query.colours())[None], expands=False)
-        )
+        space = space_of(holdings, record, centre=False, distance="colour-shares")
+        terms.append(Term(space, palette_of(query.colours())[None], expands=False))
         reasons.append("colour")
     return terms, reasons
 
