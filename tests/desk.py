@@ -76,10 +76,16 @@ class Desk:
     def set_level(self, name, level):
         return self.at(name, "level", new_level=level, reason="a reason")
 
-    def set_levels(self, search, level):
+    def set_levels(self, search, level, lift=True):
         page = self.get(f"/staff/objects?{search}")
         digest = re.search(r'name="digest" value="(\w+)"', page.text)[1]
-        return self.post(f"/staff/objects?{search}", digest=digest, new_level=level, reason="a reason")
+        return self.post(
+            f"/staff/objects?{search}",
+            {"lift": "on"} if lift else {},
+            digest=digest,
+            new_level=level,
+            reason="a reason",
+        )
 
     def correct(self, name, **values):
         page = self.get(f"/staff/items/{self.library.id_of(name)}")

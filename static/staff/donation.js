@@ -47,18 +47,26 @@ async function follow() {
 // One after another, so that the last word is the one that stays.
 let saving = Promise.resolve();
 
+async function send(form) {
+  const body = new FormData(form);
+  await ask(form.action, body);
+  for (const name of ["choice", "note"]) form.elements[`was_${name}`].value = body.get(name);
+  if (["choice", "note"].every((name) => form.elements[name].value === body.get(name))) delete form.dataset.unsaved;
+}
+
 function save(form) {
   const result = form.querySelector("output");
-  const body = new FormData(form);
-  form.querySelector(".printed").textContent = body.get("note");
-  result.value = "…";
+  const { saved, unsaved, retrying } = donation.dataset;
+  form.querySelector(".printed").textContent = form.elements.note.value;
+  if (!result.matches(".unsaved")) result.value = "…";
   saving = saving.then(async () => {
     try {
-      await ask(form.action, body);
-      if (new FormData(form).get("note") === body.get("note")) delete form.dataset.unsaved;
-      Object.assign(result, { value: donation.dataset.saved, className: "note" });
+      await send(form);
+      Object.assign(result, { value: saved, className: "note" });
     } catch (error) {
-      Object.assign(result, { value: `${donation.dataset.unsaved}: ${error.message}`, className: "note unsaved" });
+      const isRefused = error.status < 500;
+      Object.assign(result, { value: `${unsaved}: ${isRefused ? error.message : retrying}`, className: "note unsaved" });
+      if (!isRefused) setTimeout(save, 3000, form);
     }
   });
 }
@@ -77,6 +85,8 @@ document.querySelector("#print").addEventListener("click", async () => {
   await Promise.allSettled(images.map((image) => image.decode()));
   print();
 });
+
+document.querySelector("#shown").addEventListener("change", ({ target }) => (donation.dataset.shown = target.value));
 
 addEventListener("photosadded", () => {
   hasNews = true;

@@ -11,10 +11,3 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   control.click();
 });
-
-// A second key, pressed before the next group has loaded, would be about a group that nobody has seen.
-addEventListener("submit", (event) => {
-  if (document.body.dataset.sent) event.preventDefault();
-  document.body.dataset.sent = "1";
-});
-addEventListener("pageshow", () => delete document.body.dataset.sent);

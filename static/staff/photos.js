@@ -6,7 +6,7 @@ const BATCH_BYTES = Math.min(8e6, uploadLimit / 2);
 const BATCH_FILES = 12;
 const FORM_BYTES = 2000;
 const ATTEMPTS = 4;
-const CLUTTER = /^(\..*|thumbs\.db|desktop\.ini)$/i;
+const CLUTTER = /^\.|\.(db|ini|xmp|aae)$/i; // Hidden files, and those that systems and cameras put beside photos.
 
 const form = document.querySelector("#photos");
 const waiting = [];
@@ -57,7 +57,7 @@ async function send(files) {
     } catch (error) {
       const left = [...batch, ...waiting.splice(0)];
       complain(error.message);
-      complain(`${notSent} ${left[0].name}${left.length > 1 ? ` … ${left.at(-1).name}` : ""}`);
+      if (error.status !== 400) complain(`${notSent} ${left[0].name}${left.length > 1 ? ` … ${left.at(-1).name}` : ""}`);
     }
     sent += batch.length;
     dispatchEvent(new Event("photosadded"));
@@ -66,8 +66,12 @@ async function send(files) {
   sending.hidden = true;
 }
 
+/** A file in a subfolder is named with that. */
 async function filesOf(entry) {
-  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    return [new File([file], entry.fullPath.split("/").slice(2).join("/") || file.name)];
+  }
   const reader = entry.createReader();
   const files = [];
   // A reader gives a folder's entries in portions.

@@ -127,7 +127,7 @@ def test_a_suggestion_is_accepted_from_the_list_with_one_click(work, library):
     row = page.locator(".listed > li", has_text="copy 0")
     expect(row.locator(".suggestion").first).to_contain_text("A verified copy says so")
     row.get_by_role("button", name="Accept: Date 1912").click()
-    expect(page.locator(".listed > li")).to_have_count(1)
+    expect(row.locator(".suggestion").first).to_contain_text("Accepted")
     assert library.pictures()["copy 0.jpg"].metadata == {"date": "1912"}
 
 
@@ -156,7 +156,10 @@ def test_a_donation_is_checked_decided_printed_exported_and_deleted(work, librar
     expect(rows.first).to_contain_text("P-2 Hetze Staff only")
     expect(rows.last).to_contain_text("Repeats photo 2")
 
+    page.context.set_offline(True)
     rows.first.get_by_label("Decline").check()
+    expect(rows.first.locator("output")).to_contain_text("tried again")
+    page.context.set_offline(False)
     rows.first.get_by_label("Note").fill("We have it")
     page.keyboard.press("Enter")
     expect(rows.first.locator("form:not([data-unsaved]) output")).to_have_text("Saved")
@@ -164,6 +167,8 @@ def test_a_donation_is_checked_decided_printed_exported_and_deleted(work, librar
     page.emulate_media(media="print")
     assert rows.first.locator("form").inner_text().split() == ["Decline", "We", "have", "it"]
     page.emulate_media(media="screen")
+    page.get_by_label("Show").select_option(label="New")
+    expect(rows.filter(visible=True)).to_have_count(2)
     assert [row["decision"] for row in downloaded(page, "Download as CSV")] == ["decline", "", ""]
     page.get_by_text("Delete this donation").click()
     press(page, "Delete for good")

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -49,8 +50,9 @@ def test_the_busiest_picture_has_a_small_impression():
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 3), (3, 900, 3), (300, 200, 3)])
-def test_a_blank_photo_repeats_nothing(shape):
+def test_a_blank_photo_repeats_only_itself(shape):
     blank = impression_of(np.full(shape, 128, np.uint8), VECTOR)
     assert find_repeat(blank, []) is None
-    assert find_repeat(blank, [blank]) is None
+    assert find_repeat(blank, [replace(blank, vector=-blank.vector - 1)]) is None
+    assert find_repeat(blank, [blank]) == 0
     assert find_repeat(impression_of(design(2), VECTOR), [blank]) is None

@@ -154,6 +154,12 @@ def test_a_login_needs_its_forms_token(desk):
     assert desk.visitor.post("/staff/login", data={"name": "editor", "password": PASSWORD}).status_code == 403
 
 
+def test_a_second_tabs_login_form_leads_on(desk):
+    earlier = csrf_token_of(desk.visitor.get("/staff/login"))
+    sign_in(desk.visitor, "editor")
+    assert desk.visitor.post("/staff/login", data={"csrf_token": earlier}).location == "../staff/"
+
+
 def test_a_csrf_token_from_before_the_login_is_void(desk):
     client = desk.app.test_client()
     earlier = csrf_token_of(client.get("/staff/login"))

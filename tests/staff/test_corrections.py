@@ -53,7 +53,9 @@ def test_a_corrected_value_meets_a_rule_but_lifts_none(desk):
     assert "P-2.png" in desk.library.public()
 
 
-@pytest.mark.parametrize("event", ["import", "rescan", "rename", "compact", "rebuild", "export"])
+@pytest.mark.parametrize(
+    "event", ["import", "rescan", "rename", "compact", "rebuild", "export", "all", "all at once"]
+)
 def test_edits_outlive(desk, event, tmp_path):
     library = desk.library
     desk.correct("P-2.png", title="Herbstmesse")
@@ -65,6 +67,12 @@ def test_edits_outlive(desk, event, tmp_path):
         library.move("P-2.png", "box/P-2.png")
     elif event == "rebuild":
         (library.store / "catalogue.sqlite").unlink()
+    elif event.startswith("all"):
+        library.scan("P-2.png", "P-1_v.png")
+        if event == "all":
+            library.nightly()
+            library.move("P-2.png", "box/P-2.png")
+        (library.store / "catalogue.sqlite").unlink()
     elif event == "export":
         library.cli("decisions", "--export", tmp_path / "log.json")
         shutil.rmtree(library.store)
@@ -72,7 +80,7 @@ def test_edits_outlive(desk, event, tmp_path):
     library.index(TABLE.replace("Messe", "Mesze"))
     if event == "compact":
         library.cli("compact")
-    moved = "box/" * (event == "rename") + "P-2.png"
+    moved = "box/" * (event in ("rename", "all")) + "P-2.png"
     assert library.layout() == sorted([["P-1_r.png"], ["P-1_v.png"], [moved, "P-3.png"]])
     assert library.titles()[moved] == "Herbstmesse"
 
@@ -88,9 +96,19 @@ def test_a_form_from_before_a_colleagues_correction_doesnt_undo_it(desk):
     stale = {"was:title": "Zirkus", "was:date": "1925", "field:title": "Zirkus", "field:date": "1925"}
     desk.correct("P-3.png", title="Circus")
     desk.at("P-3.png", "record", stale | {"field:date": "1926"})
-    assert "You wrote: Varieté" in desk.at("P-3.png", "record", stale | {"field:title": "Varieté"}).text
+    page = desk.at(
+        "P-3.png", "record", stale | {"field:title": "Varieté", "field:machine_read_text": "Heute"}
+    )
+    assert "wasn’t saved: Varieté" in page.text
     metadata = desk.library.pictures()["P-3.png"].metadata
-    assert (metadata["title"], metadata["date"]) == ("Circus", "1926")
+    assert (metadata["title"], metadata["date"], metadata["machine_read_text"]) == ("Circus", "1926", "Heute")
+
+
+@pytest.mark.parametrize(
+    ("date", "said"), [("19188", "as 1952."), ("um 1912", "1910–1914"), ("Barock", "no year")]
+)
+def test_a_corrected_date_is_read_back(desk, date, said):
+    assert said in desk.correct("P-3.png", date=date).text
 
 
 def test_the_export_has_each_correction_in_force_and_says_what_the_catalogue_has_taken_over(desk):
@@ -159,3 +177,41 @@ def test_a_side_that_returns_to_a_withheld_object_is_withheld(desk):
     desk.set_level("P-1_r.png", "staff")
     desk.undo(1)
     assert desk.library.public() == {"P-2.png", "P-3.png"}
+
+
+def test_a_correction_stays_with_its_own_record_when_a_join_is_undone(desk):
+    desk.at("P-2.png", "join", other="P-4")
+    desk.correct("P-4.png", title="Geheim")
+    rows = rows_of(desk.get("/staff/corrections.csv").text)
+    assert [row["shelf_mark"] for row in rows if row["field"]] == ["P-4"]
+    desk.undo(1)
+    assert desk.library.titles()["P-2.png"] == "Messe"
+
+
+@pytest.mark.parametrize("name", ["P-2.png", "P-4.png"])
+def test_a_split_keeps_the_level_that_a_join_gave(desk, name):
+    desk.at("P-2.png", "join", other="P-4")
+    desk.at(name, "split")
+    assert "P-2.png" not in desk.library.public()
+    desk.set_level("P-2.png", "public")
+    assert {"P-2.png", "P-4.png"} & desk.library.public() == {"P-2.png"}
+
+
+def test_a_released_copy_shares_the_level_of_what_it_is_joined_to_and_no_other(desk):
+    desk.library.copy("P-4.png", "twin.png")
+    desk.library.nightly()
+    desk.set_level("twin.png", "public")
+    desk.at("twin.png", "join", other="P-3")
+    assert {"twin.png", "P-3.png"} <= desk.library.public()
+    desk.library.index(TABLE.replace("1925;", "1925;ja"))
+    assert "twin.png" not in desk.library.public()
+
+
+def test_a_level_passes_through_a_join_to_a_copy_and_outlasts_its_file_until_a_release(desk):
+    desk.library.copy("P-2.png", "twin.png")
+    desk.at("P-2.png", "join", other="P-4")
+    desk.library.delete("P-4.png")
+    desk.library.nightly()
+    assert not {"P-2.png", "twin.png"} & desk.library.public()
+    desk.set_level("P-2.png", "public")
+    assert {"P-2.png", "twin.png"} <= desk.library.public()

@@ -91,6 +91,15 @@ def test_a_decision_is_kept_through_another_check(desk, photos):
     ]
 
 
+def test_two_editors_keep_each_others_work(desk):
+    number = desk.donate({"a.jpg": b"any"})
+    address = f"/staff/donations/{number}/{Donations(desk.library.store).photos(number)[0].number}"
+    desk.post(address, choice="decline", note="")
+    desk.post(address, choice="", note="torn", by="admin")
+    assert "Admin has just written “torn”" in desk.post(address, choice="", note="mint").text
+    assert exported(desk, number, "decision", "note") == [("decline", "torn")]
+
+
 def test_a_photo_that_keeps_crashing_the_worker_fails_alone(desk, photos):
     number = desk.donate({"a.jpg": photos["2 new.jpg"], "b.jpg": photos["1 withheld.jpg"]}, check=False)
     taken = [len(Donations(desk.library.store).take_waiting(10)) for _ in range(3)]
@@ -112,11 +121,29 @@ def test_a_deleted_donation_leaves_nothing(desk, photos):
     assert desk.get(f"/staff/donations/{number}").status_code == 404
 
 
-def test_photos_beyond_the_limit_are_refused_whole(desk, monkeypatch):
+def test_photos_beyond_the_limit_are_refused_by_name(desk, monkeypatch):
     monkeypatch.setattr(donations, "MOST_PHOTOS", 2)
     number = desk.donate({"a": b"1", "b": b"2", "c": b"3"})
-    assert desk.last_page.status_code == 400
-    assert exported(desk, number, "photo") == []
+    assert (desk.last_page.status_code, "from c on" in desk.last_page.text) == (400, True)
+    assert exported(desk, number, "photo") == [("a",), ("b",)]
+
+
+def test_the_same_file_is_a_repeat_however_plain_it_is(desk):
+    plain = encode(np.full((300, 200, 3), 90, np.uint8), "PNG")
+    assert exported(desk, desk.donate({"a": plain, "b": plain}), "repeat_of") == [("",), ("a",)]
+
+
+def test_of_several_held_copies_the_catalogued_one_is_named(library, posters):
+    shutil.copy(posters[0], library.scans / "a stray.jpg")
+    draw_poster(0).image.resize((500, 708)).save(library.scans / "P-3.jpg")
+    litfass.index(
+        library.scans,
+        store=library.store,
+        metadata=library.export("Signatur;Titel\nP-3;Ball\n"),
+        **WITH_KEYPOINTS,
+    )
+    desk = Desk(library)
+    assert exported(desk, desk.donate({"a.jpg": posters[0].read_bytes()}), "shelf_mark") == [("P-3",)]
 
 
 def test_a_store_without_keypoints_never_says_new(library, photos):

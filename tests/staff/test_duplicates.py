@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import litfass
-from desk import Desk
+from desk import Desk, rows_of
 from helpers import WITH_KEYPOINTS
 from litfass.images import encode_jpeg, read_picture
 
@@ -37,6 +37,11 @@ def groups(desk):
 def test_the_best_copy_leads_its_group_and_stands_for_it(desk):
     assert "No group is left" in review(desk, "confirm", best="c").text
     assert groups(desk) == ["cab"]
+    assert [row["review"] for row in rows_of(desk.get("/duplicates.csv").text)] == [
+        "best",
+        "confirmed",
+        "confirmed",
+    ]
     folded = desk.library.collection().search(sort="date", fold=True).results
     assert [(result.path, result.copies) for result in folded] == [("c.jpg", 2), ("other.jpg", 0)]
 

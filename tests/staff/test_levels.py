@@ -23,13 +23,44 @@ def put(desk, name, role="editor", **body):
     return desk.visitor.put(f"/api/items/{desk.library.id_of(name)}/access", headers=headers, **body)
 
 
+@pytest.mark.parametrize("gesperrt", ["", "ja"])
 @pytest.mark.parametrize("name", ["P-1_v.png", "P-4.png"])
-def test_an_object_goes_from_any_level_to_any_other(desk, name):
+def test_an_object_goes_from_any_level_to_any_other(desk, name, gesperrt):
+    desk.library.index(TABLE.replace("1912;", f"1912;{gesperrt}"))
     for first in LEVELS:
         for level in (level for second in LEVELS for level in (first, second)):
             assert put(desk, name, json={"level": level}).json["level"] == level
-    desk.library.nightly()
-    assert {level for path, level in levels(desk.library).items() if path[:3] == name[:3]} == {"staff"}
+            assert {own for path, own in levels(desk.library).items() if path[:3] == name[:3]} == {level}
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("how", ["split", "rename"])
+def test_a_picture_that_has_left_a_withheld_object_stays_withheld_whatever_becomes_of_that(desk, how, level):
+    desk.set_level("P-1_r.png", "staff")
+    if how == "split":
+        desk.at("P-1_v.png", "split")
+    else:
+        desk.library.move("P-1_v.png", "P-9.png")
+        desk.library.nightly()
+    desk.at("P-1_r.png", "level", new_level=level, reason="another")
+    found = levels(desk.library)
+    assert (found["P-1_r.png"], found.get("P-1_v.png") or found["P-9.png"]) == (level, "staff")
+
+
+def test_a_release_that_comes_back_knows_that_its_restriction_has_ended_meanwhile(desk):
+    desk.set_level("P-4.png", "public")
+    desk.set_level("P-4.png", "staff")
+    desk.library.index(TABLE.replace(";ja;", ";;"))
+    desk.library.index(TABLE)
+    desk.undo()
+    assert "P-4.png" not in desk.library.public()
+
+
+def test_a_double_click_needs_one_undo(desk):
+    for _ in range(2):
+        desk.set_level("P-2.png", "staff")
+    desk.undo()
+    assert "P-2.png" in desk.library.public()
 
 
 def test_the_api_refuses_with_the_cause(desk):
@@ -94,10 +125,34 @@ def test_a_search_changes_exactly_its_objects(desk):
     assert desk.listed("level=restricted") == ["P-4.png"]
 
 
+@pytest.mark.parametrize("level", LEVELS[:3])
+def test_a_search_lifts_no_restriction_unless_it_is_told_to(desk, level):
+    desk.set_level("P-2.png", "staff")
+    desk.library.cli("withhold", "P-1_v.png", "--picture-only")
+    assert "2 are more restricted" in desk.set_levels("", level, lift=False).text
+    staying = dict.fromkeys(["P-1_v.png", "P-2.png", "P-4.png"], "staff")
+    assert levels(desk.library) == staying | dict.fromkeys(["P-1_r.png", "P-3.png"], level)
+
+
+def test_a_page_from_before_a_colleagues_takedown_doesnt_lift_it(desk):
+    desk.set_level("P-2.png", "staff")
+    page = desk.at("P-2.png", "level", was_level="public", new_level="thumbnail", reason="in copyright")
+    assert "has just been restricted" in page.text
+    assert "P-2.png" not in desk.library.public()
+
+
+@pytest.mark.parametrize("name", ["P-2", "p-2", '"P-2"', "P-2.png"])
+def test_a_shelf_mark_or_file_name_finds_only_its_object(desk, name):
+    desk.library.index(TABLE.replace("Zirkus", "2. Zirkus"))
+    assert desk.listed(f"q={name}") == ["P-2.png"]
+
+
 def test_a_search_that_has_since_found_more_releases_nothing(desk):
     digest = re.search(r'name="digest" value="(\w+)"', desk.get("/staff/objects?level=staff").text)[1]
     desk.set_level("P-2.png", "staff")
-    page = desk.post("/staff/objects?level=staff", digest=digest, new_level="public", reason="all clear")
+    page = desk.post(
+        "/staff/objects?level=staff", digest=digest, new_level="public", reason="all clear", lift="on"
+    )
     assert "nothing was changed" in page.text
     assert desk.listed("level=staff") == ["P-2.png", "P-4.png"]
 

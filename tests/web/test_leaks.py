@@ -194,7 +194,7 @@ def test_nothing_restricted_may_be_cached(site, audience):
 def test_no_change_is_made_by_a_viewer_or_without_a_csrf_token(site, role, with_csrf_token):
     client = site.desk.client(role)
     headers = {"X-CSRFToken": client.csrf_token} if with_csrf_token else {}
-    own_account = ("/staff/log", "/staff/account") if with_csrf_token else ()
+    own_account = ("/staff/log", "/staff/account") if with_csrf_token else "/staff/login"
     statuses = {
         client.open(path, method=method, headers=headers).status_code
         for rule, method, path in addresses(site.app, site.hidden[:1])

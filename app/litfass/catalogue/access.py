@@ -1,6 +1,7 @@
 """Every picture's access level on one day, from its cards' restrictions, the decisions and its copies."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from litfass.arrays import Rows
+from litfass.arrays import Mask, Rows
 from litfass.catalogue.decisions import Decision
 from litfass.catalogue.levels import Level
 
@@ -28,10 +29,10 @@ class Restrictions(NamedTuple):
 
 
 class Ruling(NamedTuple):
-    """A decision in force, with the pictures that it covers today."""
+    """A decision, with the pictures that it is about today."""
 
     decision: Decision
-    restricts: Sequence[int]
+    covers: Sequence[int]
     frees: Sequence[int]  # Only the very content that was looked at, not a file that has replaced it.
     spent: Sequence[tuple[int, list[str]]] = ()  # `Decision.spent_for`, by picture.
 
@@ -42,7 +43,10 @@ class Access:
 
     levels: Levels
     own: Levels  # What the picture passes on to its copies.
-    original: Rows  # The restricted picture that it is a copy of, where that decides its level. Else -1.
+    original: (
+        Rows  # The restricted picture that it is a copy of or joined to, if that decides its level. Else -1.
+    )
+    is_by_join: Mask
     decisions: dict[int, Decision]
 
 
@@ -56,10 +60,23 @@ def copy_at(level: int) -> str:
 
 
 def access_levels(
-    count: int, restrictions: Restrictions, rulings: Sequence[Ruling], copies: Rows, today: int
+    current: Mask,
+    restrictions: Restrictions,
+    rulings: Sequence[Ruling],
+    copies: Rows,
+    joined: Sequence[list[int]],
+    today: int,
 ) -> Access:
-    """The strictest of all that applies. `copies` are pairs of pictures that share their level, of shape (links, 2)."""
-    decisions = _last_decisions(rulings)
+    """The strictest of all that applies.
+
+    Args:
+        current: Of shape (pictures,): whether each still has a file.
+        rulings: From the oldest to the newest.
+        copies: Pairs of pictures, of shape (links, 2).
+        joined: The pictures of each object that the staff have joined.
+    """
+    count = len(current)
+    decisions = _last_decisions(_superseded(rulings))
     codes = cache(cause_code)
     lifted = [
         picture << 32 | codes(cause)
@@ -77,19 +94,74 @@ def access_levels(
     for target, applies in ((levels, holds), (own, holds & (restrictions.spreads > 0))):
         np.maximum.at(target, restrictions.picture[applies], restrictions.level[applies].astype(np.int8))
 
-    inherited, original = _spread(own, copies)
-    inherited[_released_copies(decisions, rulings, inherited, copies)] = 0
-    original[inherited <= levels] = -1
-    return Access(np.maximum(levels, inherited.astype(np.int8)), own, original, decisions)
+    # A level can pass to a copy, from there to what is joined to it, and on to that picture's copies.
+    joined_to = np.full(count if joined else 0, -1)
+    while True:
+        inherited, original = _spread(own, copies)
+        inherited[_released_copies(decisions, rulings, inherited, copies)] = 0
+        original[inherited <= levels] = -1
+        spread = np.maximum(levels, inherited.astype(np.int8))
+        raised = _raised_by_joins(spread, joined, current, decisions)
+        if not raised:
+            break
+        for picture, strictest in raised.items():
+            levels[picture] = own[picture] = spread[strictest]
+            joined_to[picture] = strictest
+    is_by_join = np.zeros(count, bool)
+    if joined:
+        is_by_join = (joined_to >= 0) & (original < 0)
+        original[is_by_join] = joined_to[is_by_join]
+    return Access(spread, own, original, is_by_join, decisions)
+
+
+def _raised_by_joins(
+    levels: Levels, joined: Sequence[list[int]], current: Mask, decisions: dict[int, Decision]
+) -> dict[int, int]:
+    """Each picture that is joined to a more restricted one -> the most restricted."""
+    raised = {}
+    for pictures in joined:
+        strictest = max(pictures, key=levels.__getitem__)
+        if not levels[strictest]:
+            continue
+        present = [picture for picture in pictures if current[picture]]
+        strictest_present = max(present, key=levels.__getitem__, default=strictest)
+        for picture in present:
+            # A picture whose file is gone can't be released, so the others' release must do.
+            source = strictest_present if picture in decisions and decisions[picture].loosens else strictest
+            if levels[source] > levels[picture]:
+                raised[picture] = source
+    return raised
+
+
+def _superseded(rulings: Sequence[Ruling]) -> list[Ruling]:
+    """Take from each ruling what a later one about the same subject covers. A picture that has left it stays.
+
+    One about a single picture leaves one about its whole object as it is.
+    """
+    later: dict[tuple[str, bool], set[int]] = defaultdict(set)
+    kept = []
+    for ruling in reversed(rulings):
+        subject = ruling.decision.subject
+        if subject.others:
+            kept.append(ruling)
+            continue
+        gone = later[subject.id, subject.whole_object]
+        covers, frees = ([one for one in some if one not in gone] for some in (ruling.covers, ruling.frees))
+        kept.append(Ruling(ruling.decision, covers, frees))
+        for whole_object in {False, subject.whole_object}:
+            later[subject.id, whole_object].update(ruling.covers)
+    return kept[::-1]
 
 
 def _last_decisions(rulings: Sequence[Ruling]) -> dict[int, Decision]:
     decisions: dict[int, Decision] = {}
-    for decision, restricts, frees, spent in rulings:
-        restricting = replace(decision, lifts=[])
-        for picture in restricts:
+    for decision, covers, frees, spent in rulings:
+        restricting = replace(decision, lifts=[]) if decision.lifts else decision
+        # The release of one side must not undo the other's, which has the same level.
+        highest_replaced = decision.level - decision.is_release
+        for picture in covers if decision.level else ():
             earlier = decisions.get(picture)
-            if earlier is None or earlier.level <= decision.level:
+            if earlier is None or earlier.level <= highest_replaced:
                 decisions[picture] = restricting
         decisions.update(dict.fromkeys(frees, decision))
         decisions.update((picture, replace(decision, spent=names)) for picture, names in spent)

@@ -3,7 +3,6 @@
 import getpass
 import os
 import uuid
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -59,7 +58,7 @@ class Signed:
 
 @dataclass(frozen=True)
 class Decision(Signed):
-    """It replaces earlier decisions about its subject.
+    """It replaces an earlier decision about its subject, for the pictures that it is about itself.
 
     `lifts` names the restrictions that it overrides. One that a record adds later still applies:
     whoever decided couldn't know of it.
@@ -68,6 +67,7 @@ class Decision(Signed):
     subject: Subject
     level: Level
     lifts: list[str] = field(default_factory=list)
+    is_release: bool = False
     spent: list[str] = field(default_factory=list)  # Those of `lifts` that have since ended by themselves.
     spent_for: dict[str, list[str]] = field(default_factory=dict)  # The same by id, for a subject of many.
 
@@ -77,19 +77,4 @@ class Decision(Signed):
 
     @property
     def loosens(self) -> bool:
-        return bool(self.lifts) or self.level == Level.PUBLIC
-
-
-def in_force(decisions: Iterable[Decision]) -> list[Decision]:
-    """The last decision about each subject. Both lists go from the oldest to the newest.
-
-    One about a single picture leaves one about its whole object in force for the rest.
-    """
-    last: dict[tuple[str, bool], Decision] = {}
-    for decision in decisions:
-        subject = decision.subject
-        name = decision.key if subject.others else subject.id
-        for whole_object in {False, subject.whole_object}:
-            last.pop((name, whole_object), None)
-        last[name, subject.whole_object] = decision
-    return list(last.values())
+        return self.is_release or self.level == Level.PUBLIC

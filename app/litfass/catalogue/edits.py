@@ -9,7 +9,7 @@ import numpy as np
 
 from litfass.arrays import Rows
 from litfass.catalogue.decisions import Decision, Signed
-from litfass.catalogue.fields import LETTERING, Fields
+from litfass.catalogue.fields import LETTERING
 
 Action: TypeAlias = Literal["correct", "join", "split", "review", "undo"]
 
@@ -18,11 +18,12 @@ _PART_STRIDE = 2**40  # Beyond any position within an object.
 
 @dataclass(frozen=True)
 class PictureName:
-    """A rebuilt store may give a picture another id. It is then known by its content."""
+    """A rebuilt store may give a picture another id. It is then known by its content, or else by its name."""
 
     id: str
     digest: str
     page: int = 0
+    place: str = ""  # As in `Subject`.
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Resolved(NamedTuple):
 class Grouping(NamedTuple):
     members: Rows  # Of shape (3, pictures that aren't a whole object): picture, object, position.
     split: set[int]  # The pictures that have left the object that their record or name gives.
-    joined: list[tuple[int, int]]  # Pairs that connect the pictures of each joined object.
+    joined: list[list[int]]  # Each joined object's pictures, in reading order.
 
 
 def regroup(members: Rows, edits: Sequence[Resolved]) -> Grouping:
@@ -105,16 +106,16 @@ def regroup(members: Rows, edits: Sequence[Resolved]) -> Grouping:
             unused -= 1
         split.update(pictures)
 
-    regrouped = []
-    joined = []
-    first_of: dict[int, int] = {}
-    for picture, part in sorted(part_of.items()):
-        parts = wholes[part]
-        regrouped.append((picture, parts[0], parts.index(part) * _PART_STRIDE + position_of[picture]))
-        if len(parts) > 1:
-            joined.append((first_of.setdefault(parts[0], picture), picture))
+    regrouped = [
+        (picture, wholes[part][0], wholes[part].index(part) * _PART_STRIDE + position_of[picture])
+        for picture, part in sorted(part_of.items())
+    ]
+    joined = defaultdict(list)
+    for picture, label, _ in sorted(regrouped, key=lambda member: member[2]):
+        if len(wholes[label]) > 1:
+            joined[label].append(picture)
     everyone = np.hstack([members[:, ~is_touched], np.array(regrouped, np.intp).reshape(-1, 3).T])
-    return Grouping(everyone[:, np.argsort(everyone[0])], split, joined)
+    return Grouping(everyone[:, np.argsort(everyone[0])], split, list(joined.values()))
 
 
 def objects_of(members: Rows, pictures: Iterable[int]) -> list[list[int]]:
@@ -128,20 +129,20 @@ def objects_of(members: Rows, pictures: Iterable[int]) -> list[list[int]]:
     return sorted([*objects.values(), *([picture] for picture in lone)])
 
 
-def corrected_fields(members: Rows, edits: Sequence[Resolved]) -> dict[int, Fields]:
-    """Each picture's corrections. Its lettering is its own, and any other field is its whole object's."""
+def corrections_in_force(members: Rows, edits: Sequence[Resolved]) -> dict[int, dict[str, Edit]]:
+    """Each picture's corrections, by column. Its lettering is its own, and any other field is its whole object's."""
     corrections = [one for one in edits if one.edit.action == "correct"]
     if not corrections:
         return {}
     objects = objects_of(members, (picture for one in corrections for picture in one.pictures))
     object_of = {picture: number for number, some in enumerate(objects) for picture in some}
-    fields: dict[int, Fields] = defaultdict(dict)
+    in_force: dict[int, dict[str, Edit]] = defaultdict(dict)
     for edit, pictures, _ in corrections:
         if edit.column != LETTERING:
             pictures = [mate for number in {object_of[one] for one in pictures} for mate in objects[number]]
         for picture in pictures:
-            fields[picture][edit.column] = edit.value
-    return dict(fields)
+            in_force[picture][edit.column] = edit
+    return dict(in_force)
 
 
 class Reviews(NamedTuple):

@@ -118,6 +118,10 @@ def find_repeat(new: Impression, earlier: Sequence[Impression]) -> int | None:
     """Return the index of an earlier photo of the same poster. Another printing of it counts as the same."""
     if not earlier:
         return None
+    for index, impression in enumerate(earlier):
+        # The same file again, however few keypoints it has.
+        if impression.thumbnail == new.thumbnail and np.array_equal(impression.vector, new.vector):
+            return index
     keypoints = _keypoints(new)
     candidates = _like_in_keypoints(keypoints, earlier) + _like_in_vector(new, earlier)
     for index in dict.fromkeys(candidates):

@@ -1,6 +1,5 @@
 """Withhold and release pictures. A decision needs no lock, so it takes effect while an indexer runs."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -147,33 +146,35 @@ def _copies_of(snapshot: Snapshot, ids: Sequence[str]) -> dict[str, list[str]]:
 @contextmanager
 def ending_spent_releases(writer: StoreWriter) -> Iterator[None]:
     """Once a table has lifted a restriction itself, no release overrules it if it comes back."""
-    released = {picture: one for picture, one in writer.snapshot().access.decisions.items() if one.lifts}
+    snapshot = writer.snapshot()
+    # Also those that are undone or overruled: they may come into force again.
+    releases = [(one, queries.freed_by(snapshot, one)) for one in snapshot.whole_log.decisions if one.lifts]
+    pictures = sorted({picture for _, freed in releases for picture in freed})
 
     def restricting() -> dict[int, set[str]]:
-        causes = queries.causes(writer.snapshot(), list(released)) if released else {}
+        causes = queries.causes(writer.snapshot(), pictures) if pictures else {}
         return {picture: {one.restriction.name for one in some} for picture, some in causes.items()}
 
     before = restricting()
     yield
     after = restricting()
-    ended = {
-        picture: sorted(names.union(decision.spent))
-        for picture, decision in released.items()
-        if (names := (before[picture] - after[picture]).intersection(decision.lifts))
-    }
-    by_key: dict[str, dict[str, list[str]]] = defaultdict(dict)
-    for picture, (item_id, _) in queries.names(writer.snapshot(), list(ended)).items() if ended else ():
-        by_key[released[picture].key][item_id] = ended[picture]
-    update_decisions(
-        writer.path,
-        [_with_spent(one, by_key[one.key]) for one in writer.snapshot().log.decisions if one.key in by_key],
-    )
+    changed = []
+    for decision, freed in releases:
+        ended = {
+            picture: (before[picture] - after[picture]).intersection(decision.lifts) for picture in freed
+        }
+        if spent := [picture for picture in freed if ended[picture]]:
+            names = queries.names(writer.snapshot(), spent)
+            changed.append(_with_spent(decision, {names[picture][0]: ended[picture] for picture in spent}))
+    update_decisions(writer.path, changed)
 
 
-def _with_spent(decision: Decision, by_id: dict[str, list[str]]) -> Decision:
-    if decision.subject.others:
-        return replace(decision, spent_for=decision.spent_for | by_id)
-    return replace(decision, spent=sorted(set(decision.spent).union(*by_id.values())))
+def _with_spent(decision: Decision, by_id: dict[str, set[str]]) -> Decision:
+    if not decision.subject.others:
+        return replace(decision, spent=sorted(set(decision.spent).union(*by_id.values())))
+    earlier = decision.spent_for
+    now = {item_id: sorted(names.union(earlier.get(item_id, ()))) for item_id, names in by_id.items()}
+    return replace(decision, spent_for=earlier | now)
 
 
 def withholdings_by_id(snapshot: Snapshot, ids: Sequence[str]) -> list[Decision]:

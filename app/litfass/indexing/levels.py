@@ -50,9 +50,9 @@ def releasing(
             is_whole = not (picture_only or picture in snapshot.edited.grouping.split)
             alike[tuple(names), is_whole].append([picture])
         return [
-            Decision(subject, level, list(names))
+            Decision(_with_earlier_mark(snapshot, own[0], subject), level, list(names), is_release=True)
             for (names, is_whole), each in alike.items()
-            for _, subject in _subjects(snapshot, each, whole_object=is_whole)
+            for own, subject in _subjects(snapshot, each, whole_object=is_whole)
         ]
 
     plain = decisions()
@@ -61,6 +61,24 @@ def releasing(
     for picture in copies:
         lifts[picture].append(copy_at(still[picture]))
     return decisions() if copies else plain
+
+
+def _with_earlier_mark(snapshot: Snapshot, picture: int, subject: Subject) -> Subject:
+    """A release also ends a takedown for the pictures that only its shelf mark had reached."""
+    earlier = snapshot.access.decisions.get(picture)
+    if earlier and earlier.subject.id == subject.id and subject.whole_object and not subject.others:
+        return replace(subject, shelf_mark=earlier.subject.shelf_mark)
+    return subject
+
+
+def tightening(snapshot: Snapshot, pictures: set[int], level: Level) -> list[Decision]:
+    """Decisions that bring these objects' pictures up to a level, and leave the stricter ones as they are."""
+    levels = snapshot.access.levels
+    mixed = whole_objects(snapshot, [picture for picture in pictures if levels[picture] > level])
+    looser = {picture for picture in mixed if levels[picture] < level}
+    return leveling(snapshot, pictures - mixed, level) + restricting(
+        snapshot, looser, level, picture_only=True
+    )
 
 
 def leveling(snapshot: Snapshot, pictures: set[int], level: Level) -> list[Decision]:

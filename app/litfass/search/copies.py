@@ -25,6 +25,16 @@ def listed_groups(holdings: Holdings) -> list[list[int]]:
     return holdings.memo.get("listed groups", sort)
 
 
+def reviewed_rows(holdings: Holdings) -> dict[int, str]:
+    """Each row that the staff have confirmed as a copy -> "best" or "confirmed"."""
+    reviews = holdings.snapshot.edited.reviews
+    rows = holdings.snapshot.layout.row_of_picture[list(reviews.confirmed)].tolist()
+    return {
+        row: "best" if picture in reviews.best else "confirmed"
+        for picture, row in zip(reviews.confirmed, rows, strict=True)
+    }
+
+
 def folded_objects(holdings: Holdings) -> dict[int, list[int]]:
     """The same for objects, by their first pictures: backs that bear one stamp make no two objects copies."""
 

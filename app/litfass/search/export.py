@@ -38,8 +38,13 @@ def item_row(item: Item, **first: object) -> dict[str, object]:
     return own | {f"{key} (catalogue)" if key in own else key: value for key, value in item.metadata.items()}
 
 
-def groups_csv(groups: Sequence[Sequence[Item]]) -> str:
-    rows = [item_row(item, group=number) for number, group in enumerate(groups, 1) for item in group]
+def groups_csv(groups: Sequence[Sequence[Item]], reviews: Mapping[int, str] | None = None) -> str:
+    """`reviews` says by row what the staff have settled."""
+    rows = [
+        item_row(item, group=number, **({"review": reviews.get(item.row, "")} if reviews else {}))
+        for number, group in enumerate(groups, 1)
+        for item in group
+    ]
     return to_csv(rows, ("group", "id", "path"))
 
 

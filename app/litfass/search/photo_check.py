@@ -18,6 +18,7 @@ K = TypeVar("K")
 Verdict: TypeAlias = Literal["held", "variant", "new", "unknown"]
 
 _MOST_PRINTINGS_COMPARED = 6
+_AS_WELL = 0.03  # Of a match's agreement.
 # A logo or a colour chart is a smaller part of a poster than this.
 _VARIANT_SHARE = 0.3
 # From the photo's centre to a poster's outline, in shares of the photo's long side.
@@ -42,7 +43,7 @@ def check_photo(view: View, query: Query, picture: Picture) -> PhotoCheck:
     example = Example(picture)
     answer = view.answer(query, [example])
     printings = []
-    for match in _in_the_middle(answer.matches, picture)[:_MOST_PRINTINGS_COMPARED]:
+    for match in _catalogued_first(view, _in_the_middle(answer.matches, picture))[:_MOST_PRINTINGS_COMPARED]:
         differences = differences_from(view, match, picture)
         if not differences:
             return PhotoCheck(answer, "held", match)
@@ -72,6 +73,18 @@ def _in_the_middle(matches: Sequence[Match], picture: Picture) -> list[Match]:
     ]
     widest = min(_OFF_CENTRE, min(gaps, default=0) + _SAME_PLACE)
     return [match for match, gap in zip(matches, gaps, strict=True) if gap <= widest]
+
+
+def _catalogued_first(view: View, matches: list[Match]) -> list[Match]:
+    """Among copies that fit about as well, the one chosen as the best leads, and then one with a shelf mark."""
+    closest = max((match.agreement for match in matches), default=0)
+    snapshot = view.snapshot
+
+    def rank(match: Match) -> tuple[bool, bool, bool]:
+        is_best = snapshot.layout.pictures[match.row] in snapshot.edited.reviews.best
+        return match.agreement < closest - _AS_WELL, not is_best, "identifier" not in match.metadata
+
+    return sorted(matches, key=rank)
 
 
 def differences_from(view: View, match: Match, picture: Picture) -> list[Outline]:

@@ -34,7 +34,6 @@ def reasons_for(snapshot: Snapshot, rows: Sequence[int]) -> list[Reasons]:
     originals = access.original[pictures].tolist()
     names = queries.names(snapshot, sorted({*pictures, *originals} - {-1}))
     causes = queries.causes(snapshot, pictures)
-    joined = {picture: first for first, picture in snapshot.edited.grouping.joined}
     found = []
     for row, picture, original in zip(rows, pictures, originals, strict=True):
         decision = access.decisions.get(picture)
@@ -45,7 +44,7 @@ def reasons_for(snapshot: Snapshot, rows: Sequence[int]) -> list[Reasons]:
                 causes=[cause for cause in causes[picture] if _holds(cause, decision)],
                 decision=decision if decision and decision.level else None,
                 original=names.get(original),
-                is_joined=picture in joined and joined[picture] == joined.get(original),
+                is_joined=bool(access.is_by_join[picture]),
                 is_unchecked=snapshot.levels[row] > access.levels[picture],
             )
         )

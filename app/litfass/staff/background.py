@@ -4,12 +4,20 @@ import fcntl
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
-from typing import IO
 
+from litfass.errors import StoreError
+from litfass.progress import log
 from litfass.store.staff.donations import Donations
-from litfass.store.staff.folder import FOLDER, writing_staff_files
+from litfass.store.staff.folder import FOLDER
 from litfass.store.staff.uncompared import uncompared
+
+_PAUSE_AFTER_FAILURE_SECONDS = 2
+
+_lock = threading.Lock()
+_wanted: set[Path] = set()
+_supervised: set[Path] = set()
 
 
 def has_work(store: Path) -> bool:
@@ -17,21 +25,40 @@ def has_work(store: Path) -> bool:
 
 
 def start(store: Path) -> None:
-    """The worker inherits the lock. Whoever started it looks for further work when it ends, even by a crash."""
-    with writing_staff_files(store):
-        lock = (store / FOLDER / "worker.lock").open("w")
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        lock.close()
-        return
-    threading.Thread(target=_supervise, args=(store, lock), daemon=True).start()
+    """Return at once. One thread in each of the server's processes waits for its turn to run the worker."""
+    with _lock:
+        _wanted.add(store)
+        if store not in _supervised:
+            _supervised.add(store)
+            threading.Thread(target=_supervise, args=(store,), daemon=True).start()
 
 
-def _supervise(store: Path, lock: IO[str]) -> None:
-    with lock:
-        command = [sys.executable, "-P", "-m", "litfass.staff.worker", str(store)]
-        status = subprocess.run(command, stdin=subprocess.DEVNULL, pass_fds=[lock.fileno()]).returncode
-    # After an error of its own, which it has logged, the next visit to a donation tries again.
-    if status <= 0 and (store / FOLDER).exists() and has_work(store):
-        start(store)
+def _supervise(store: Path) -> None:
+    while _is_wanted(store):
+        try:
+            _run_worker(store)
+        except (OSError, StoreError) as error:
+            log.error("The staff's background work can't start: %s", error)
+
+
+def _is_wanted(store: Path) -> bool:
+    """Whether `start` has been called since the last time. If not, the supervision is over."""
+    with _lock:
+        if store not in _wanted:
+            _supervised.remove(store)
+            return False
+        _wanted.remove(store)
+        return True
+
+
+def _run_worker(store: Path) -> None:
+    """The worker inherits the lock, so it holds it even if the server is killed."""
+    command = [sys.executable, "-P", "-m", "litfass.staff.worker", str(store)]
+    with (store / FOLDER / "worker.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        while has_work(store):
+            status = subprocess.run(command, stdin=subprocess.DEVNULL, pass_fds=[lock.fileno()]).returncode
+            if status:
+                time.sleep(_PAUSE_AFTER_FAILURE_SECONDS)
+            if status > 0:  # It has logged an error of its own. The next visit to a donation tries again.
+                return

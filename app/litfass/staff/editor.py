@@ -7,12 +7,12 @@ from typing import Any
 import xxhash
 
 from litfass.catalogue.decisions import new_key
-from litfass.catalogue.edits import Action, Edit, PictureName
+from litfass.catalogue.edits import Action, Edit, PictureName, objects_of
 from litfass.catalogue.fields import LETTERING, SEPARATOR, displayed, values_of
 from litfass.catalogue.levels import Level
 from litfass.errors import ChangeError, NotFoundError
 from litfass.indexing.decisions import add_copies, as_one_batch, named_pictures
-from litfass.indexing.levels import leveling, whole_objects
+from litfass.indexing.levels import leveling, restricting, tightening, whole_objects
 from litfass.staff import background
 from litfass.staff.records import correctable_columns, fields_of
 from litfass.store import Snapshot, StoreReader, queries
@@ -33,10 +33,15 @@ class Editor:
         self._snapshot = snapshot
         self._who = who
 
-    def set_level(self, pictures: Sequence[int], level: Level, reason: str) -> str | None:
-        """Bring these pictures' objects to a level. Returns None if they are public, and were meant to be."""
+    def set_level(
+        self, pictures: Sequence[int], level: Level, reason: str, *, may_lift: bool = True
+    ) -> str | None:
+        """Bring these pictures' objects to a level. Returns None if there is nothing to decide."""
         everyone = whole_objects(self._snapshot, pictures)
-        decisions = as_one_batch(leveling(self._snapshot, everyone, level), reason=reason, who=self._who)
+        if batch := self._repeated(everyone, level, reason):
+            return batch
+        decide = leveling if may_lift else tightening
+        decisions = as_one_batch(decide(self._snapshot, everyone, level), reason=reason, who=self._who)
         if not decisions:
             return None
         add_decisions(self._snapshot.path, decisions)
@@ -49,10 +54,25 @@ class Editor:
                     add_copies(self._reader, decision)
         return decisions[0].batch
 
+    def _repeated(self, pictures: set[int], level: Level, reason: str) -> str | None:
+        """The log's last batch, if it did just this. After a double click, one undo must be enough."""
+        access = self._snapshot.access
+        for last in self._snapshot.log.decisions[-1:]:
+            if (last.who, last.reason, last.level) == (self._who, reason, level) and all(
+                picture in access.decisions
+                and access.decisions[picture].batch == last.batch
+                and access.levels[picture] == level
+                for picture in pictures
+            ):
+                return last.batch
+        return None
+
     def correct(self, picture: int, values: Mapping[str, str], reason: str = "") -> str | None:
         """Correct those of these fields that differ from what the picture has. Returns None if none does."""
         current = fields_of(self._snapshot, [picture])[picture]
-        mates = sorted(whole_objects(self._snapshot, [picture]))
+        # Not those that are only joined to it, which must lose the correction if they leave again.
+        (derived,) = objects_of(self._snapshot.edited.derived_members, [picture])
+        mates = sorted(whole_objects(self._snapshot, [picture]).intersection(derived))
         allowed = correctable_columns(self._snapshot)
         batch = new_key()
         edits = []
@@ -82,10 +102,18 @@ class Editor:
         return self._add(self._edit("join", [*sorted(own), *sorted(others)], reason=reason))
 
     def split(self, picture: int, reason: str = "") -> str:
-        """Make a picture an object of its own."""
-        if len(whole_objects(self._snapshot, [picture])) == 1:
+        """Make a picture an object of its own. A level that came from a join is kept, by a decision."""
+        snapshot = self._snapshot
+        mates = whole_objects(snapshot, [picture])
+        if len(mates) == 1:
             raise ChangeError("this picture is an object of its own already")
-        return self._add(self._edit("split", [picture], reason=reason))
+        edit = self._edit("split", [picture], reason=reason)
+        at_risk = {picture} if snapshot.access.is_by_join[picture] else mates
+        kept = {one for one in at_risk if snapshot.access.is_by_join[one]}
+        decisions = restricting(snapshot, kept, Level(snapshot.access.levels[picture]), picture_only=True)
+        signed = [replace(one, who=self._who, reason=reason, batch=edit.batch) for one in decisions]
+        add_decisions(snapshot.path, [edit, *signed])
+        return edit.batch
 
     def review(self, confirmed: Sequence[int], apart: Sequence[int]) -> str:
         """Settle a group of copies. The first of the `confirmed` is the best."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from litfass.catalogue.edits import Edit, corrected_fields
+from litfass.catalogue.edits import corrections_in_force
 from litfass.catalogue.fields import LETTERING, Fields, comparable, displayed
 from litfass.search.export import to_csv
 from litfass.store import Snapshot, queries
@@ -43,19 +43,19 @@ def fields_of(snapshot: Snapshot, pictures: Sequence[int]) -> dict[int, Fields]:
 def corrections_csv(snapshot: Snapshot) -> str:
     """A row for each correction, join and split in force, with what the catalogue says today."""
     layout = snapshot.layout
-    last: dict[tuple[object, ...], tuple[Edit, list[int]]] = {}
+    in_force = corrections_in_force(layout.members, snapshot.edited.resolved)
+    listed = []
     for edit, pictures, _ in snapshot.edited.resolved:
         current = [picture for picture in pictures if layout.row_of_picture[picture] >= 0]
+        if edit.column:
+            current = [picture for picture in current if in_force[picture][edit.column] is edit]
         if current and edit.action != "review":
-            last[(current[0], edit.column) if edit.column else (edit.key,)] = edit, current
-    everyone = list({picture for _, pictures in last.values() for picture in pictures})
+            listed.append((edit, current))
+    everyone = list({picture for _, pictures in listed for picture in pictures})
     stated = queries.stated_fields(snapshot, everyone)
     names = queries.names(snapshot, everyone)
-    in_force = corrected_fields(layout.members, snapshot.edited.resolved)
     rows = []
-    for edit, (first, *others) in last.values():
-        if edit.column and in_force[first][edit.column] != edit.value:
-            continue
+    for edit, (first, *others) in listed:
         catalogued = displayed(stated[first].get(edit.column, ""))
         is_taken_over = bool(edit.column) and comparable(catalogued) == comparable(displayed(edit.value))
         rows.append(

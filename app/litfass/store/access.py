@@ -9,7 +9,7 @@ import numpy as np
 
 from litfass.arrays import Rows
 from litfass.catalogue.access import Access, Restrictions, Ruling, access_levels, cause_code
-from litfass.catalogue.decisions import Decision, in_force
+from litfass.catalogue.decisions import Decision
 from litfass.catalogue.levels import Level
 from litfass.catalogue.names import printable
 from litfass.catalogue.policy import Restriction
@@ -49,9 +49,14 @@ def read_access(
     ]
     if corrected:
         columns = np.hstack([columns, np.array(corrected, np.intp).T])
-    current = [_sparing_splits(db, rulings.of(db, one), edited) for one in in_force(decisions)]
-    pairs = _copies(db, current, edited) if current or columns.size else np.zeros((0, 2), np.intp)
-    return access_levels(edited.layout.picture_count, Restrictions(*columns), current, pairs, day)
+    ruled = [_sparing_splits(db, rulings.of(db, one), edited) for one in decisions]
+    pairs = _copies(db, ruled) if ruled or columns.size else np.zeros((0, 2), np.intp)
+    current = (
+        edited.layout.row_of_picture >= 0
+        if edited.grouping.joined
+        else np.ones(edited.layout.picture_count, bool)
+    )
+    return access_levels(current, Restrictions(*columns), ruled, pairs, edited.grouping.joined, day)
 
 
 def _sparing_splits(db: Database, ruling: Ruling, edited: Edited) -> Ruling:
@@ -59,25 +64,25 @@ def _sparing_splits(db: Database, ruling: Ruling, edited: Edited) -> Ruling:
     if not (apart := ruling.decision.subject.apart):
         return ruling
     spared = pictures_with_ids(db, apart) & edited.grouping.split
-    return ruling._replace(restricts=[picture for picture in ruling.restricts if picture not in spared])
+    return ruling._replace(covers=[picture for picture in ruling.covers if picture not in spared])
 
 
-def _copies(db: Database, rulings: Sequence[Ruling], edited: Edited) -> Rows:
-    """Pairs of pictures that are joined, or that have or once had identical or verified copies of one content."""
+def _copies(db: Database, rulings: Sequence[Ruling]) -> Rows:
+    """Pairs of pictures that have, or once had, identical or verified copies of one content."""
     pair = ["one.picture", "other.picture"]
     twins = "items AS one JOIN items AS other ON other.serial = one.twin WHERE one.twin IS NOT NULL"
     verified = (
         "copies CROSS JOIN items AS one ON one.serial = copies.serial "
         "CROSS JOIN items AS other ON other.serial = copies.other"
     )
-    decided = list(edited.grouping.joined)
-    for decision, restricts, *_ in rulings:
+    decided = []
+    for decision, covers, *_ in rulings:
         if copies := decision.subject.copies:
             known = pictures_by_id(db, chain(copies, *copies.values()))
             decided += [
                 (own, known[copy])
                 for item_id, some in copies.items()
-                for own in ([known[item_id]] if item_id in known else restricts[:1])
+                for own in ([known[item_id]] if item_id in known else covers[:1])
                 for copy in some
                 if copy in known
             ]

@@ -1,8 +1,8 @@
 """The cards that edits have changed, in the forms that searching needs. They take the stored ones' place."""
 
 import threading
-from collections import defaultdict
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -37,18 +37,16 @@ def public_changes(db: Database, edited: Edited, levels: Levels, policy: Policy)
 
 def _borrowed(db: Database, edited: Edited, levels: Levels) -> dict[int, Fields]:
     """A joined picture without a record shows its object's, unless that is on a more restricted picture."""
-    objects = defaultdict(list)
-    for first, picture in edited.grouping.joined:
-        objects[first].append(picture)
+    objects = edited.grouping.joined
     if not objects:
         return {}
     found = db.execute(
         "SELECT picture, described, metadata FROM json_each(?) JOIN cards ON picture = value",
-        listed(picture for _, picture in edited.grouping.joined),
+        listed(chain(*objects)),
     )
     records = {picture: orjson.loads(metadata) for picture, described, metadata in found if described}
     borrowed = {}
-    for pictures in objects.values():
+    for pictures in objects:
         lenders = [picture for picture in pictures if picture in records]
         for picture in set(pictures) - records.keys():
             for lender in [one for one in lenders if levels[one] <= levels[picture]][:1]:

@@ -100,7 +100,7 @@ def add_decisions(store: Path, entries: Iterable[Decision | Edit]) -> int:
         ).rowcount
 
 
-def update_decisions(store: Path, decisions: Iterable[Decision]) -> None:
+def update_decisions(store: Path, decisions: Iterable[Decision | Edit]) -> None:
     """Store what has since been learnt about these decisions."""
     if rows := [(_encode(one), one.key) for one in decisions]:
         with (

@@ -11,15 +11,16 @@ from litfass.catalogue.edits import (
     PictureName,
     Resolved,
     Reviews,
-    corrected_fields,
+    corrections_in_force,
     regroup,
     reviews_of,
 )
 from litfass.catalogue.fields import Fields
+from litfass.catalogue.names import FileName, printable
 from litfass.catalogue.policy import Policy, Restriction
 from litfass.store.database import Database, listed
 from litfass.store.layout import Layout, read_layout
-from litfass.store.subjects import pictures_by_id
+from litfass.store.subjects import IS_CANVAS, pictures_by_id, pictures_in_place
 
 
 class Edited(NamedTuple):
@@ -36,7 +37,10 @@ def read_edited(db: Database, edits: Sequence[Edit], policy: Policy) -> Edited:
     layout = read_layout(db)
     resolved = _resolve(db, edits) if edits else []
     grouping = regroup(layout.members, resolved)
-    fields = corrected_fields(grouping.members, resolved)
+    fields = {
+        picture: {column: edit.value for column, edit in own.items()}
+        for picture, own in corrections_in_force(grouping.members, resolved).items()
+    }
     deciding = set(filter(policy.decides_access, {edit.column for edit in edits}))
     restrictions = {
         picture: [
@@ -52,13 +56,7 @@ def read_edited(db: Database, edits: Sequence[Edit], policy: Policy) -> Edited:
 
 
 def _resolve(db: Database, edits: Sequence[Edit]) -> list[Resolved]:
-    names = {name.id: name for edit in edits for name in (*edit.pictures, *edit.apart)}
-    known = pictures_by_id(db, names)
-    for name in (names[item_id] for item_id in names.keys() - known.keys()):
-        query = "SELECT DISTINCT picture FROM items WHERE digest = ? AND page = ?"
-        found = db.execute(query, (bytes.fromhex(name.digest), name.page)).fetchall()
-        if len(found) == 1:  # Of several identical files, nobody knows which was meant.
-            known[name.id] = found[0][0]
+    known = _pictures_named(db, edits)
 
     def numbers(some: list[PictureName]) -> list[int]:
         return [known[name.id] for name in some if name.id in known]
@@ -66,11 +64,42 @@ def _resolve(db: Database, edits: Sequence[Edit]) -> list[Resolved]:
     return [Resolved(edit, numbers(edit.pictures), numbers(edit.apart)) for edit in edits]
 
 
-def names_of(db: Database, pictures: Iterable[int]) -> list[PictureName]:
-    """Name current pictures, in this order, so that they outlive the store."""
+def _pictures_named(db: Database, edits: Sequence[Edit]) -> dict[str, int]:
+    """By the ids that the edits know them under."""
+    names = {name.id: name for edit in edits for name in (*edit.pictures, *edit.apart)}
+    known = pictures_by_id(db, names)
+    for name in (names[item_id] for item_id in names.keys() - known.keys()):
+        query = "SELECT picture FROM items WHERE digest = ? AND page = ?"
+        by_content = {picture for (picture,) in db.execute(query, (bytes.fromhex(name.digest), name.page))}
+        by_name = pictures_in_place(db, name.place, name.page)
+        # Of several that fit alike, nobody knows which was meant.
+        if len(found := by_content & by_name or by_content or by_name) == 1:
+            known[name.id] = found.pop()
+    return known
+
+
+def names_of(db: Database, pictures: Iterable[int]) -> dict[int, PictureName]:
+    """Name those of these pictures that are current, in this order, so that they outlive the store."""
     found = db.execute(
-        "SELECT first.id, file.digest, file.page FROM json_each(?) JOIN items AS first ON first.serial = value "
-        "JOIN items AS file ON file.picture = value WHERE NOT (file.retired OR file.derivative) ORDER BY key",
+        f"SELECT picture, (SELECT id FROM items AS first WHERE first.serial = value), digest, page, items.path, {IS_CANVAS} "
+        "FROM json_each(?) JOIN items ON picture = value WHERE NOT (retired OR derivative) ORDER BY key",
         listed(pictures),
     )
-    return [PictureName(item_id, digest.hex(), page) for item_id, digest, page in found]
+    return {
+        picture: PictureName(
+            item_id, digest.hex(), page, "" if is_canvas else FileName.of(printable(path)).place
+        )
+        for picture, item_id, digest, page, path, is_canvas in found
+    }
+
+
+def outgrown_edits(db: Database, edits: Sequence[Edit]) -> list[Edit]:
+    """The edits whose pictures now have other contents or names, with those."""
+    known = _pictures_named(db, edits)
+    today = names_of(db, set(known.values()))
+
+    def renamed(some: list[PictureName]) -> list[PictureName]:
+        return [replace(today.get(known.get(name.id, -1), name), id=name.id) for name in some]
+
+    grown = (replace(edit, pictures=renamed(edit.pictures), apart=renamed(edit.apart)) for edit in edits)
+    return [new for old, new in zip(edits, grown, strict=True) if new != old]

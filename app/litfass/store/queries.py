@@ -9,8 +9,8 @@ import numpy as np
 from litfass.arrays import Mask, Rows
 from litfass.catalogue.access import Access
 from litfass.catalogue.cards import merged_fields
-from litfass.catalogue.decisions import Decision, Subject, in_force
-from litfass.catalogue.edits import PictureName
+from litfass.catalogue.decisions import Decision, Subject
+from litfass.catalogue.edits import Edit, PictureName
 from litfass.catalogue.fields import Fields
 from litfass.catalogue.names import Fit, printable
 from litfass.catalogue.records import Origin
@@ -18,7 +18,7 @@ from litfass.errors import OptionError
 from litfass.store import access, subjects
 from litfass.store.cards import HELD, read_claims
 from litfass.store.database import listed, number_columns
-from litfass.store.edits import names_of, read_edited
+from litfass.store.edits import names_of, outgrown_edits, read_edited
 from litfass.store.files import FileState
 from litfass.store.records import read_origins
 from litfass.store.snapshot import Snapshot
@@ -154,16 +154,28 @@ def pages_among(snapshot: Snapshot, pictures: Collection[int]) -> set[int]:
 
 def picture_names(snapshot: Snapshot, pictures: Sequence[int]) -> list[PictureName]:
     with snapshot.database() as db:
-        return names_of(db, pictures)
+        return list(names_of(db, pictures).values())
 
 
-def outgrown_decisions(snapshot: Snapshot) -> list[Decision]:
-    """The restricting decisions whose pictures have since had other files or names, with those added."""
-    restricting = [decision for decision in in_force(snapshot.log.decisions) if not decision.loosens]
-    group = snapshot.state.configuration.policy.group
+def outgrown_decisions(snapshot: Snapshot) -> list[Decision | Edit]:
+    """The restricting decisions and the edits whose pictures have since had other files or names, with those.
+
+    One that has been undone counts too, since it may be restored.
+    """
+    log = snapshot.whole_log
+    restricting = [decision for decision in log.decisions if not decision.loosens]
     with snapshot.database() as db:
-        grown = [replace(one, subject=subjects.remembered(db, one.subject, group)) for one in restricting]
-    return [new for old, new in zip(restricting, grown, strict=True) if new != old]
+        grown = [
+            replace(one, subject=subjects.remembered(db, one.subject, snapshot.policy.group))
+            for one in restricting
+        ]
+        edits = outgrown_edits(db, log.edits) if log.edits else []
+    return [*(new for old, new in zip(restricting, grown, strict=True) if new != old), *edits]
+
+
+def freed_by(snapshot: Snapshot, decision: Decision) -> Sequence[int]:
+    with snapshot.database(unchanged=True) as db:
+        return snapshot.rulings.of(db, decision).frees
 
 
 def pictures_with_id(snapshot: Snapshot, item_id: str) -> set[int]:
@@ -187,6 +199,16 @@ def own_shelf_mark(snapshot: Snapshot, pictures: set[int]) -> str:
             listed(pictures),
         ).fetchall()
         return next((mark for (mark,) in found if subjects.with_shelf_mark(db, mark) <= pictures), "")
+
+
+def pictures_called(snapshot: Snapshot, name: str, *, as_file: bool) -> set[int]:
+    """The pictures that have this shelf mark, or else, if it may be one, any file of this name."""
+    with snapshot.database() as db:
+        found = subjects.with_shelf_mark(db, name)
+        if as_file and not found:
+            links = subjects.match_name(db, name, snapshot.policy.group).links
+            found = {link.picture for link in links if link.fit >= Fit.ABOVE or link.fit == Fit.AMBIGUOUS}
+    return found
 
 
 def pictures_named(snapshot: Snapshot, name: str) -> set[int]:

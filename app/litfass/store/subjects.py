@@ -99,6 +99,11 @@ def _named(db: Database, places: Iterable[str]) -> list[tuple[str, int, int]]:
     ).fetchall()
 
 
+def pictures_in_place(db: Database, place: str, page: int) -> set[int]:
+    query = f"SELECT picture AS number FROM names JOIN items USING (serial) WHERE key = ? AND fit = {Fit.FILE:d} AND page = ?"
+    return _numbers(db, query, f"/{place}", page) if place else set()
+
+
 def _holding(db: Database, subject: Subject) -> list[tuple[int, bytes, bool]]:
     """The picture and path of each item that has one of the subject's contents, and whether it is shown."""
     query = "SELECT picture, path, NOT (retired OR derivative) FROM items WHERE digest = ? AND page BETWEEN ? AND ?"
@@ -136,10 +141,10 @@ def ruling_of(db: Database, decision: Decision, group: str) -> Ruling:
         for picture, path, is_shown in (_holding(db, decision.subject) if decision.loosens else ())
         if is_shown and (picture in own or FileName.of(printable(path)).place in decision.subject.places)
     }
-    restricts = _covered(db, _extended(db, decision.subject), group) if decision.level else set()
-    if decision.level and not restricts:  # The store was rebuilt after the original had gone.
-        restricts = pictures_with_ids(db, chain(*decision.subject.copies.values()))
-    return Ruling(decision, sorted(restricts), sorted(frees))
+    covers = _covered(db, _extended(db, decision.subject), group)
+    if not covers:  # The store was rebuilt after the original had gone.
+        covers = pictures_with_ids(db, chain(*decision.subject.copies.values()))
+    return Ruling(decision, sorted(covers), sorted(frees))
 
 
 def _ruling_of_many(db: Database, decision: Decision) -> Ruling:
@@ -155,13 +160,13 @@ def _ruling_of_many(db: Database, decision: Decision) -> Ruling:
             *listed(own),
             *listed(subject.digests),
         )
-    restricts = _covered_by_many(db, subject, own) if decision.level else ()
+    covers = _covered_by_many(db, subject, own) if decision.level else ()
     spent = [
         (picture, decision.spent_for[item_id])
         for item_id, picture in pictures_by_id(db, decision.spent_for).items()
         if picture in frees
     ]
-    return Ruling(decision, sorted(restricts), sorted(frees), spent)
+    return Ruling(decision, sorted(covers), sorted(frees), spent)
 
 
 def _covered_by_many(db: Database, subject: Subject, own: set[int]) -> set[int]:

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 
-from litfass.catalogue.decisions import Decision, in_force
+from litfass.catalogue.decisions import Decision
 from litfass.catalogue.records import Origin, Statement
 from litfass.store import matrix, records, state
 from litfass.store.change import Change
@@ -110,10 +110,10 @@ class StoreWriter:
         return StoredNames(self._db, self.state.configuration.policy.group, coming).names_picture
 
     def _has_restrictions(self, decisions: Sequence[Decision]) -> bool:
-        """Whether any record or decision restricts, even a picture that is still to come."""
+        """Whether any record or decision may restrict, even a picture that is still to come."""
         with self._reading() as db:
             by_record = db.execute("SELECT 1 FROM records WHERE restricts LIMIT 1").fetchall()
-        return bool(by_record) or any(decision.level for decision in in_force(decisions))
+        return bool(by_record) or any(decision.level for decision in decisions)
 
     def sought_by_restrictions(self, paths: Sequence[bytes]) -> set[bytes]:
         """Those of these paths that a restricting record or decision may mean."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from flask import Blueprint, Response, jsonify, request
 
+from litfass.search.copies import reviewed_rows
 from litfass.search.export import groups_csv, iiif_manifest, results_csv
 from litfass.search.item import Item
 from litfass.web.context import site, view
@@ -36,7 +37,9 @@ def visitors_list(kind: str) -> Response:
 def duplicates() -> Response:
     """All groups of copies."""
     with site().admission.slow.slot():
-        table = groups_csv(view().duplicates(0, None))
+        table = groups_csv(
+            view().duplicates(0, None), reviewed_rows(view()) if view().audience == "staff" else None
+        )
     return csv_attachment(table, "duplicates.csv")
 
 

@@ -51,6 +51,8 @@ def wants_json() -> bool:
 
 
 def _respond(error: Exception, status: int, code: str, message: str) -> Response:
+    if status in (404, 405) and _is_staff():
+        message = gettext("there is nothing at this address: it may have been deleted")
     if wants_json():
         return make_response(jsonify(error={"code": code, "message": message}), status)
     sentence = message[:1].upper() + message[1:].rstrip(".") + "."

@@ -1,7 +1,7 @@
 """Donations: their lists in the staff's database, and their photos in a folder each."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import xxhash
 
-from litfass.errors import ChangeError, NotFoundError
+from litfass.errors import NotFoundError
 from litfass.store.database import Database
 from litfass.store.staff.folder import FOLDER, staff_database, writing_staff_files
 
@@ -97,37 +97,42 @@ class Donations:
             for table in ("photos", "donations"):
                 db.execute(f"DELETE FROM {table} WHERE donation = ?", (number,))
 
-    def add_photos(self, donation: int, uploads: Sequence[tuple[str, bytes]]) -> None:
-        """Each is a name and a file's bytes. One that the donation has already is passed over."""
+    def add_photos(self, donation: int, uploads: Sequence[tuple[str, bytes]]) -> list[str]:
+        """Each is a name and a file's bytes. One that the donation has already is passed over.
+
+        Returns the names of those for which it has no room.
+        """
         with staff_database(self._store, writable=True) as db, writing_staff_files(self._store):
             if not db.execute("SELECT 1 FROM donations WHERE donation = ?", (donation,)).fetchall():
                 raise _gone()
-            added = []
-            for name, content in uploads:
-                inserted = db.execute(
-                    "INSERT OR IGNORE INTO photos (donation, name, digest) VALUES (?, ?, ?)",
-                    (donation, name, xxhash.xxh3_128_hexdigest(content)),
-                )
-                if inserted.rowcount:
-                    added.append((int(inserted.lastrowid or 0), content))
             (count,) = db.execute("SELECT count(*) FROM photos WHERE donation = ?", (donation,)).fetchone()
-            if count > MOST_PHOTOS:
-                raise ChangeError(f"a donation can have at most {MOST_PHOTOS} photos: start another")
-            for photo, content in added:
-                self.file(donation, photo, "upload").write_bytes(content)
+            left_out = []
+            for name, content in uploads:
+                key = donation, name, xxhash.xxh3_128_hexdigest(content)
+                if _photos(db, "(donation, name, digest) = (?, ?, ?)", *key):
+                    continue
+                if count >= MOST_PHOTOS:
+                    left_out.append(name)
+                    continue
+                inserted = db.execute("INSERT INTO photos (donation, name, digest) VALUES (?, ?, ?)", key)
+                self.file(donation, int(inserted.lastrowid or 0), "upload").write_bytes(content)
+                count += 1
+        return left_out
 
     def photos(self, donation: int) -> list[Photo]:
         with staff_database(self._store) as db:
             return _photos(db, "donation = ? ORDER BY photo", donation)
 
-    def decide(self, donation: int, photo: int, choice: Choice, note: str, who: str) -> None:
+    def decide(self, donation: int, photo: int, decide: Callable[[Photo], Photo]) -> None:
+        """`decide` gets the photo as it is now, and gives it its choice, note and who."""
         with staff_database(self._store, writable=True) as db:
-            changed = db.execute(
-                "UPDATE photos SET choice = ?, note = ?, who = ?, decided = ? WHERE donation = ? AND photo = ?",
-                (choice, note, who, _now(), donation, photo),
-            )
-            if not changed.rowcount:
+            found = _photos(db, "donation = ? AND photo = ?", donation, photo)
+            if not found:
                 raise _gone()
+            db.execute(
+                "UPDATE photos SET choice = :choice, note = :note, who = :who, decided = :decided WHERE photo = :number",
+                decide(found[0])._replace(decided=_now())._asdict(),
+            )
 
     def check_again(self, donation: int) -> None:
         with staff_database(self._store, writable=True) as db:

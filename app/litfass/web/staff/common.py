@@ -63,16 +63,18 @@ def notify(text: str, *, undo: str | None = None, is_problem: bool = False) -> N
     flash(notice)
 
 
-def set_level_and_notify(pictures: Sequence[int], level: Level, reason: str, done: str) -> None:
+def set_level_and_notify(
+    pictures: Sequence[int], level: Level, reason: str, done: str, *, may_lift: bool = True
+) -> None:
     """Also say how many further pictures, such as copies, have changed with them."""
     before = view().snapshot
-    batch = editor().set_level(pictures, level, reason)
+    batch = editor().set_level(pictures, level, reason, may_lift=may_lift)
     count = before.layout.picture_count
     changed = site().collection.store.snapshot().access.levels[:count] != before.access.levels
     changed[[picture for some in objects_of(before.layout.members, pictures) for picture in some]] = False
     further = int(np.count_nonzero(changed & (before.layout.row_of_picture >= 0)))
     also = ngettext("%(num)d copy has followed.", "%(num)d copies have followed.", further) if further else ""
-    notify(f"{done} {also}" if batch else gettext("It is public already."), undo=batch)
+    notify(f"{done} {also}", undo=batch)
 
 
 def go_to(endpoint: str, **values: Any) -> Response:

@@ -127,14 +127,16 @@ def add_photos(number: int) -> Response:
     uploads = [
         ((one.filename or "?")[-_LONGEST_NAME:], examples.content_of(one)) for one in examples.uploads()
     ]
-    try:
-        _donations().add_photos(number, uploads)
-    except ChangeError:
-        problem = gettext(
-            "A donation can have at most %(count)s photos. Please start another.", count=MOST_PHOTOS
-        )
-        raise ChangeError(problem) from None
+    left_out = _donations().add_photos(number, uploads)
     background.start(site().collection.store.path)
+    if left_out:
+        raise ChangeError(
+            gettext(
+                "A donation can have at most %(count)s photos. Please start another for those from %(name)s on.",
+                count=MOST_PHOTOS,
+                name=left_out[0],
+            )
+        )
     return Response(status=204) if wants_json() else go_to("staff.donations.page", number=number)
 
 
@@ -152,7 +154,23 @@ def decide(number: int, photo: int) -> Response:
     note = " ".join(request.form.get("note", "").split())
     if choice not in get_args(Choice) or len(note) > _LONGEST_NOTE:
         abort(400, f"choose keep or decline, with a note of at most {_LONGEST_NOTE:,} characters")
-    _donations().decide(number, photo, cast(Choice, choice), note, user().name)
+    shown_note = request.form.get("was_note", "").split()
+
+    def changed(now: Photo) -> Photo:
+        """Only what this editor has changed counts: a colleague may be working on the same list."""
+        if choice != request.form.get("was_choice", ""):
+            now = now._replace(choice=cast(Choice, choice))
+        if note.split() != shown_note:
+            if now.note.split() not in (shown_note, note.split()):
+                raise ChangeError(
+                    gettext(
+                        "%(who)s has just written “%(note)s”. Reload the page.", who=now.who, note=now.note
+                    )
+                )
+            now = now._replace(note=note)
+        return now._replace(who=user().name)
+
+    _donations().decide(number, photo, changed)
     if wants_json():
         return Response(status=204)
     return go_to("staff.donations.page", number=number, _anchor=f"photo-{photo}")

@@ -8,7 +8,7 @@ from flask_babel import gettext
 from werkzeug.wrappers import Response
 
 from litfass.search import Item
-from litfass.search.copies import listed_groups
+from litfass.search.copies import listed_groups, reviewed_rows
 from litfass.store import queries
 from litfass.web.context import view
 from litfass.web.presenting import render
@@ -37,11 +37,11 @@ class ReviewPage:
     group_size: int
 
 
-def groups_by_state() -> tuple[list[list[int]], list[list[int]]]:
+def _groups_by_state() -> tuple[list[list[int]], list[list[int]]]:
     """The groups that await a review, and those in which every picture has been confirmed."""
 
     def divide() -> tuple[list[list[int]], list[list[int]]]:
-        confirmed = _confirmed_rows()
+        confirmed = set(reviewed_rows(view()))
         groups = listed_groups(view())
         return (
             [group for group in groups if not confirmed.issuperset(group)],
@@ -51,14 +51,9 @@ def groups_by_state() -> tuple[list[list[int]], list[list[int]]]:
     return view().memo.get("groups by state", divide)
 
 
-def _confirmed_rows() -> set[int]:
-    snapshot = view().snapshot
-    return set(snapshot.layout.row_of_picture[list(snapshot.edited.reviews.confirmed)].tolist())
-
-
 @blueprint.get("/duplicates")
 def page() -> bytes:
-    waiting, confirmed = groups_by_state()
+    waiting, confirmed = _groups_by_state()
     shows_confirmed = request.args.get("show") == "confirmed"
     groups = confirmed if shows_confirmed else waiting
     paging = Paging.of(len(groups), 1)
@@ -78,7 +73,7 @@ def page() -> bytes:
 def _copies(group: list[int]) -> list[Copy]:
     """Of a huge group, the first picture and those that are still to be reviewed."""
     snapshot = view().snapshot
-    rows = [group[0], *sorted(group[1:], key=_confirmed_rows().__contains__)][:_MOST_SHOWN]
+    rows = [group[0], *sorted(group[1:], key=reviewed_rows(view()).__contains__)][:_MOST_SHOWN]
     items = view().items_at(rows)
     sizes = [file.size for file, _ in queries.files_of(snapshot, rows)]
     # Until somebody has chosen, the largest scan is offered as the best.

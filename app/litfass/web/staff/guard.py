@@ -14,7 +14,7 @@ from litfass.store.staff.folder import secret
 from litfass.web.callers import unauthorized
 from litfass.web.context import caller, site
 from litfass.web.failures import wants_json
-from litfass.web.links import here, link
+from litfass.web.links import here, link, page_link
 
 Route = TypeVar("Route", bound=Callable[..., Any])
 
@@ -49,6 +49,8 @@ def admit() -> Response | None:
         )
     if role is not None and user and user.role < role:
         raise Forbidden(gettext("your role doesn’t allow this"))
+    if role is None and user:  # Another tab has signed in meanwhile.
+        return redirect(page_link(request.values.get("next", "")) or link("staff.health.overview"), 303)
     if is_change and not caller().has_token:
         _check_csrf_token()
     return None

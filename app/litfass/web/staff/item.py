@@ -18,11 +18,12 @@ from litfass.staff.records import correctable_columns, fields_of
 from litfass.staff.suggestions import Suggestion, suggestions_for
 from litfass.store import queries
 from litfass.web.context import caller, site, view
+from litfass.web.failures import wants_json
+from litfass.web.page_models.levels import level_labels
 from litfass.web.presenting import render
 from litfass.web.staff.common import (
     column_label,
     editor,
-    go_back,
     go_to,
     notify,
     picture_of,
@@ -111,7 +112,6 @@ def suggestions() -> str:
         "staff/suggestions.html",
         offers=_offers(item_id),
         item_id=item_id,
-        next=request.args.get("next", ""),
         can_edit=caller().may(Role.EDITOR),
     )
 
@@ -119,11 +119,18 @@ def suggestions() -> str:
 @blueprint.post("/items/<item_id>/level")
 def set_level(item_id: str) -> Response:
     level = Level.parse(request.form.get("new_level", ""))
-    if reason := read_reason():
-        picture = picture_of(view().item(item_id))
-        set_level_and_notify([picture], level, reason, gettext("The level has been changed."))
-    else:
+    reason = read_reason()
+    item = view().item(item_id)
+    if not reason:
         notify(gettext("Nothing was changed: a reason is needed."), is_problem=True)
+    elif level < Level.parse(item.level) and item.level != request.form.get("was_level", item.level):
+        notify(
+            gettext("This object has just been restricted, so nothing was changed. Please see why."),
+            is_problem=True,
+        )
+    else:
+        done = gettext("Its level is now “%(level)s”.", level=level_labels()[level.label])
+        set_level_and_notify([picture_of(item)], level, reason, done)
     return go_to("staff.item.page", item_id=item_id)
 
 
@@ -133,25 +140,36 @@ def correct(item_id: str) -> Response:
     picture = picture_of(view().item(item_id))
     typed = _typed_over()
     current = fields_of(view().snapshot, [picture])[picture]
-    for column, value in typed.items():
-        now = displayed(current.get(column, "")).split()
-        if now not in (request.form.get(f"was:{column}", "").split(), value.split()):
-            problem = gettext(
-                "Somebody has just changed the same field, so nothing was saved. You wrote: %(value)s",
-                value=value,
-            )
-            notify(problem, is_problem=True)
-            return go_back("staff.item.page", item_id=item_id)
+    contested = [
+        column
+        for column, value in typed.items()
+        if displayed(current.get(column, "")).split()
+        not in (request.form.get(f"was:{column}", "").split(), value.split())
+    ]
+    unsaved = " / ".join(typed.pop(column) for column in contested)
     batch = editor().correct(picture, typed, read_reason())
-    if not batch:
+    problem = gettext(
+        "Somebody has just changed the same field, so this wasn’t saved: %(value)s", value=unsaved
+    )
+    if wants_json():
+        if contested:
+            raise ChangeError(problem)
+        return Response(status=204)
+    if contested:
+        notify(problem, is_problem=True)
+    if batch:
+        notify(gettext("The correction is saved.") + " " + _reading_of(typed.get("date", "")), undo=batch)
+    elif not contested:
         notify(gettext("Nothing was changed."))
-    elif typed.get("date", "").strip() and year_range(typed["date"]) is None:
-        notify(
-            gettext("The correction is saved. Its date gives no year, so no filter will find it."), undo=batch
-        )
-    else:
-        notify(gettext("The correction is saved."), undo=batch)
-    return go_back("staff.item.page", item_id=item_id)
+    return go_to("staff.item.page", item_id=item_id)
+
+
+def _reading_of(date: str) -> str:
+    """Say how a date is understood, so that a slip such as 19188 is noticed."""
+    years = year_range(date)
+    if years is None:
+        return str(gettext("Its date gives no year, so no filter will find it.")) if date.strip() else ""
+    return str(gettext("Filters take its date as %(years)s.", years="–".join(map(str, dict.fromkeys(years)))))
 
 
 def _typed_over() -> dict[str, str]:
@@ -186,6 +204,7 @@ def join(item_id: str) -> Response:
 
 @blueprint.post("/items/<item_id>/split")
 def split(item_id: str) -> Response:
-    batch = editor().split(picture_of(view().item(item_id)), read_reason())
+    item = view().item(item_id)
+    batch = editor().split(picture_of(item), read_reason()) if item.object.pictures > 1 else None
     notify(gettext("This picture is now an object of its own."), undo=batch)
     return go_to("staff.item.page", item_id=item_id)

@@ -28,7 +28,7 @@ class LogRow:
     change: LoggedChange
     when: str
     what: list[str]
-    item: Item | None  # The first that it names, if that is still there.
+    items: list[Item]  # The first that it names, and of a join also the last, if they are still there.
 
 
 @dataclass
@@ -38,12 +38,12 @@ class LogPage:
 
 
 def log_rows(changes: Sequence[LoggedChange]) -> list[LogRow]:
-    return [
-        LogRow(
-            change, local_time(change.when), _in_words(change), next(iter(view().items(change.ids[:1])), None)
-        )
-        for change in changes
-    ]
+    return [LogRow(change, local_time(change.when), _in_words(change), _named(change)) for change in changes]
+
+
+def _named(change: LoggedChange) -> list[Item]:
+    is_join = any(edit.action == "join" for edit in (change.target or change).edits)
+    return view().items(change.ids[:1] + (change.ids[-1:] if is_join else []))
 
 
 def _in_words(change: LoggedChange) -> list[str]:

@@ -1,5 +1,6 @@
 """Lists of objects: a search, the restricted, or those that lack something. One form changes all their levels."""
 
+import re
 from dataclasses import dataclass
 from typing import cast, get_args
 
@@ -15,6 +16,7 @@ from litfass.errors import QueryError
 from litfass.search import Item, Query
 from litfass.search.reasons import reasons_for
 from litfass.staff.gaps import Gap, lacking
+from litfass.store import queries
 from litfass.web.context import view
 from litfass.web.forms import FILTER_FIELDS, read_list, read_query, to_fields
 from litfass.web.presenting import render
@@ -31,6 +33,7 @@ blueprint = Blueprint("objects", __name__)
 
 MOST_OBJECTS = 50_000
 
+_EXTENSION = re.compile(r"\.[a-zA-Z][a-zA-Z0-9]{2,3}$")
 _CONTROLS = ("q", "ask", "year_from", "year_to")
 
 
@@ -43,22 +46,22 @@ class ObjectRow:
 @dataclass
 class ObjectsPage:
     query: Query
-    further_filters: list[
-        tuple[str, str]
-    ]  # Those that came from the public search, and have no control here.
+    further_filters: list[tuple[str, str]]  # From the public search. They have no control here.
     ids: list[str]
     level: str
     lacks: str
     rows: list[ObjectRow]
     paging: Paging
     digest: str
+    restricted: int
     most_objects: int = MOST_OBJECTS
 
 
 def _found(query: Query) -> Rows:
     """Each object's first picture that passes, the newest first."""
     snapshot = view().snapshot
-    passing = view().passing(query) | _named(query)
+    named = _named(f"{query.q} {query.ask}".strip())
+    passing = view().passing(query) if named is None else view().passing(query.replace(q="", ask="")) & named
     if ids := read_list():
         passing = passing & np.isin(np.arange(snapshot.rows), [item.row for item in view().items(ids)])
     if (level := request.args.get("level", "")) == "restricted":
@@ -72,18 +75,21 @@ def _found(query: Query) -> Rows:
     return np.flatnonzero(view().objects.firsts(passing))[::-1]
 
 
-def _named(query: Query) -> Mask:
-    """An id is no word of a record, but it is what a takedown request quotes."""
+def _named(text: str) -> Mask | None:
+    """The pictures with this very id, address, shelf mark or file name. As words, "P-7" would find many more."""
     snapshot = view().snapshot
-    named = np.zeros(snapshot.rows, bool)
-    row = snapshot.row_of(query.q.rstrip("/").rpartition("/")[2]) if query.q else None
-    if row is not None:
-        named[row] = True
-    return named
+    name = text.strip('"“”„')
+    pictures = queries.pictures_with_id(snapshot, name.rstrip("/").rpartition("/")[2])
+    if not pictures and name:
+        pictures = queries.pictures_called(snapshot, name, as_file=bool(_EXTENSION.search(name)))
+    return np.isin(snapshot.layout.pictures, list(pictures)) if pictures else None
 
 
 def _digest(rows: Rows) -> str:
-    return xxhash.xxh3_64_hexdigest(view().snapshot.layout.pictures[rows].tobytes())
+    snapshot = view().snapshot
+    return xxhash.xxh3_64_hexdigest(
+        snapshot.layout.pictures[rows].tobytes() + snapshot.levels[rows].tobytes()
+    )
 
 
 @blueprint.get("/objects")
@@ -104,6 +110,7 @@ def listed() -> bytes:
         rows=list(map(ObjectRow, view().items_at(shown), reasons)),
         paging=paging,
         digest=_digest(found),
+        restricted=int(np.count_nonzero(view().snapshot.levels[found])),
     )
     return render("staff/objects.html", page)
 
@@ -116,14 +123,23 @@ def set_levels() -> Response:
     found = _found(read_query(offset=None))
     if request.form.get("digest") != _digest(found):
         notify(
-            gettext("The search now finds other objects, so nothing was changed. Please check them."),
+            gettext(
+                "The objects or their levels have changed meanwhile, so nothing was changed. Please check them."
+            ),
             is_problem=True,
         )
     elif not (reason and 0 < len(found) <= MOST_OBJECTS):
         notify(gettext("Nothing was changed: a reason is needed."), is_problem=True)
     else:
+        may_lift = "lift" in request.form
+        kept = 0 if may_lift else int(np.count_nonzero(view().snapshot.levels[found] > level))
         done = ngettext(
-            "%(num)d object has the new level.", "%(num)d objects have the new level.", len(found)
+            "%(num)d object has the new level.", "%(num)d objects have the new level.", len(found) - kept
         )
-        set_level_and_notify(view().snapshot.layout.pictures[found].tolist(), level, reason, done)
+        if kept:
+            done += " " + ngettext(
+                "%(num)d is more restricted, and stays so.", "%(num)d are more restricted, and stay so.", kept
+            )
+        pictures = view().snapshot.layout.pictures[found].tolist()
+        set_level_and_notify(pictures, level, reason, done, may_lift=may_lift)
     return go_back("staff.objects.listed")

@@ -11,7 +11,7 @@ from litfass.progress import log
 from litfass.staff.accounts import Role
 from litfass.web import network
 from litfass.web.callers import sign_in, sign_out
-from litfass.web.context import caller, site
+from litfass.web.context import site
 from litfass.web.links import link, page_link
 from litfass.web.presenting import render
 from litfass.web.staff import oidc
@@ -40,8 +40,6 @@ def _page(problem: str = "", status: int = 200) -> Response:
 @blueprint.get("/login")
 @needs(None)
 def form() -> Response:
-    if caller().user:
-        return go_back("staff.health.overview")
     return _page(
         gettext("Your login had ended, so your change was not saved.") if "lost" in request.args else ""
     )
