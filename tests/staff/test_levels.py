@@ -47,6 +47,24 @@ def test_a_picture_that_has_left_a_withheld_object_stays_withheld_whatever_becom
     assert (found["P-1_r.png"], found.get("P-1_v.png") or found["P-9.png"]) == (level, "staff")
 
 
+def test_the_release_of_a_renamed_side_leaves_the_side_that_kept_the_shelf_mark(desk):
+    library = desk.library
+    desk.set_level("P-1_r.png", "staff")
+    (library.store / "catalogue.sqlite").unlink()
+    library.index(TABLE)
+    library.move("P-1_r.png", "other.png")
+    library.nightly()
+    assert ["other.png"] in library.layout("staff")
+    desk.set_level("other.png", "public")
+    assert library.public() == {"other.png", "P-2.png", "P-3.png"}
+
+
+def test_withholding_never_loosens_a_takedown(desk):
+    desk.set_level("P-2.png", "staff")
+    assert "release --level" in desk.library.cli("withhold", "P-2", "--level", "thumbnail").stderr
+    assert "P-2.png" not in desk.library.public()
+
+
 def test_a_release_that_comes_back_knows_that_its_restriction_has_ended_meanwhile(desk):
     desk.set_level("P-4.png", "public")
     desk.set_level("P-4.png", "staff")

@@ -41,17 +41,17 @@ def withhold(
         raise OptionError("to make something public, release it")
 
     def decide(snapshot: Snapshot) -> list[Decision]:
-        return [
-            decision
-            for name in names
-            for decision in restricting(
-                snapshot,
-                named_pictures(snapshot, name, picture_only=picture_only),
-                wanted,
-                picture_only=picture_only,
-                shelf_mark="" if queries.pictures_with_id(snapshot, name) else name,
-            )
-        ]
+        decisions = []
+        for name in names:
+            pictures = named_pictures(snapshot, name, picture_only=picture_only)
+            earlier = snapshot.access.decisions
+            if any(picture in earlier and earlier[picture].level > wanted for picture in pictures):
+                raise OptionError(
+                    f"a decision restricts {name} further. To loosen that, use `litfass release --level`"
+                )
+            mark = "" if queries.pictures_with_id(snapshot, name) else name
+            decisions += restricting(snapshot, pictures, wanted, picture_only=picture_only, shelf_mark=mark)
+        return decisions
 
     return _decide(store, decide, reason)
 

@@ -55,19 +55,30 @@ def releasing(
             for own, subject in _subjects(snapshot, each, whole_object=is_whole)
         ]
 
-    plain = decisions()
-    still = queries.access_with(snapshot, [*after, *plain]).levels
-    copies = [picture for picture in pictures if still[picture] > level]
-    for picture in copies:
-        lifts[picture].append(copy_at(still[picture]))
-    return decisions() if copies else plain
+    # Once a copy is lifted, what is joined to it falls too, and may prove to be a copy itself.
+    while True:
+        made = decisions()
+        still = queries.access_with(snapshot, [*after, *made])
+        copies = [
+            (picture, name)
+            for picture in pictures
+            if still.levels[picture] > level and not still.is_by_join[picture]
+            if (name := copy_at(still.levels[picture])) not in lifts[picture]
+        ]
+        if not copies:
+            return made
+        for picture, name in copies:
+            lifts[picture].append(name)
 
 
 def _with_earlier_mark(snapshot: Snapshot, picture: int, subject: Subject) -> Subject:
-    """A release also ends a takedown for the pictures that only its shelf mark had reached."""
+    """A release also ends a takedown for the pictures that its shelf mark merely could mean."""
     earlier = snapshot.access.decisions.get(picture)
-    if earlier and earlier.subject.id == subject.id and subject.whole_object and not subject.others:
-        return replace(subject, shelf_mark=earlier.subject.shelf_mark)
+    is_same = earlier and earlier.subject.id == subject.id and subject.whole_object and not subject.others
+    mark = earlier.subject.shelf_mark if earlier and is_same else ""
+    # If the shelf mark means another object for certain, this picture has left that.
+    if mark and queries.pictures_called(snapshot, mark, as_file=True) <= whole_objects(snapshot, [picture]):
+        return replace(subject, shelf_mark=mark)
     return subject
 
 
