@@ -6,6 +6,7 @@ import gc
 import math
 import os
 import platform
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -76,6 +77,17 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def quick_thread_switches() -> Iterator[None]:
+    """For a thread that needs Python's lock only briefly, between long calls. It would wait 5 ms each time."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0002)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
 
 
 def is_single_threaded() -> bool:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import xxhash
@@ -16,6 +17,7 @@ from litfass.catalogue.levels import Level
 from litfass.catalogue.names import Fit, position_of, printable
 from litfass.catalogue.policy import Policy, Restriction
 from litfass.catalogue.records import Kind, Origin
+from litfass.machine import quick_thread_switches
 from litfass.store.database import Database, insert_rows, listed
 from litfass.store.linking import insert_links
 from litfass.store.records import read_records
@@ -65,7 +67,7 @@ def write_cards(
     all_read = not any(origin.unread for origin in origins.values())
     rows = _derive(_read(db, pictures[:CHUNK], origins), policy, all_read)
     # SQLite writes one chunk on a second core while Python derives the next.
-    with ThreadPoolExecutor(1) as background:
+    with ThreadPoolExecutor(1) as background, quick_thread_switches():
         for start in range(CHUNK, len(pictures), CHUNK):
             chunk = _read(db, pictures[start : start + CHUNK], origins)
             writing = background.submit(_write, db, rows, generation)
@@ -151,13 +153,14 @@ def years_of(public: Fields) -> tuple[int, int]:
 
 def facets_of(public: Fields, name: str, policy: Policy) -> Iterable[str]:
     facets = [f"{key}={value}" for key in policy.faceted if key in public for value in values_of(public[key])]
-    return dict.fromkeys(facets + [f"folder={folder}" for folder in _folders(name)])
+    return dict.fromkeys(facets + _folder_facets(name.rpartition("/")[0]))
 
 
-def _folders(path: str) -> list[str]:
+@lru_cache(maxsize=2**12)
+def _folder_facets(folder: str) -> list[str]:
     """An item is in its folder and in each one above it."""
-    parts = path.replace(SEPARATOR, " ").split("/")
-    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+    parts = folder.replace(SEPARATOR, " ").split("/") if folder else []
+    return [f"folder={'/'.join(parts[:depth])}" for depth in range(1, len(parts) + 1)]
 
 
 def words_of(public: Fields, file_name: str) -> tuple[str, str, str, str]:

@@ -48,7 +48,10 @@ def tokens(text: str) -> tuple[str, str]:
     """The whole words, and their ends. A prefix search over the ends finds any part of a compound."""
     # Numbers have no ends, and are too many for the cache.
     both = [(word[:_LONGEST_WORD], "") if word.isdigit() else _tokens(word) for word in _words(text)]
-    return " ".join([whole for whole, _ in both]), " ".join([ends for _, ends in both if ends])
+    if not both:
+        return "", ""
+    wholes, ends = zip(*both, strict=True)
+    return " ".join(wholes), " ".join(filter(None, ends))
 
 
 def match_expression(text: str, *, partial: bool) -> str:
