@@ -14,7 +14,7 @@ from litfass.staff.suggestions import suggest, witnesses_of
 def _scores(store: Path, columns: list[str]) -> dict[str, dict[str, int]]:
     """An object is never its own witness, so its value is left out by itself."""
     view = litfass.Collection(store, audience="staff").view()
-    items = view.sample(view.count)
+    items = sorted(view.sample(view.count), key=lambda item: item.path)
     fields = fields_of(view.snapshot, view.snapshot.layout.pictures[[item.row for item in items]].tolist())
     witnesses = [witnesses_of(view, item) for item in items]
     scores = {}
