@@ -167,7 +167,7 @@ def test_a_donation_is_checked_decided_printed_exported_and_deleted(work, librar
     page.emulate_media(media="print")
     assert rows.first.locator("form").inner_text().split() == ["Decline", "We", "have", "it"]
     page.emulate_media(media="screen")
-    page.get_by_label("Show").select_option(label="New")
+    page.get_by_label("Verdict").select_option(label="New")
     expect(rows.filter(visible=True)).to_have_count(2)
     assert [row["decision"] for row in downloaded(page, "Download as CSV")] == ["decline", "", ""]
     page.get_by_text("Delete this donation").click()
