@@ -215,3 +215,41 @@ def test_a_level_passes_through_a_join_to_a_copy_and_outlasts_its_file_until_a_r
     assert not {"P-2.png", "twin.png"} & desk.library.public()
     desk.set_level("P-2.png", "public")
     assert {"P-2.png", "twin.png"} <= desk.library.public()
+
+
+def rebuild(library):
+    (library.store / "catalogue.sqlite").unlink()
+    library.index(TABLE)
+
+
+def test_a_level_from_a_join_outlasts_an_older_release_the_other_file_and_a_rebuild(desk):
+    desk.set_level("P-2.png", "staff")
+    desk.set_level("P-2.png", "public")
+    desk.at("P-2.png", "join", other="P-4")
+    desk.library.delete("P-4.png")
+    desk.library.nightly()
+    assert "P-2.png" not in desk.library.public()
+    rebuild(desk.library)
+    assert "P-2.png" not in desk.library.public()
+
+
+def test_neither_a_join_nor_a_split_lifts_what_a_correction_restricts(desk):
+    desk.library.nightly(withhold=["Künstler=Binder"])
+    desk.correct("P-2.png", creator="Binder")
+    desk.correct("P-3.png", creator="Moser")
+    desk.at("P-2.png", "join", other="P-3")
+    assert desk.library.public() == set()
+    desk.at("P-3.png", "split")
+    assert desk.library.public() == set()
+
+
+def test_a_rebuild_doesnt_take_one_identical_file_for_another(desk):
+    library = desk.library
+    library.copy("P-2.png", "A.png")
+    library.nightly()
+    desk.set_level("A.png", "staff")
+    desk.set_level("P-2.png", "public")
+    desk.correct("P-2.png", title="Herbstmesse")
+    rebuild(library)
+    assert "A.png" not in library.public()
+    assert library.pictures("staff")["P-2.png"].title == "Herbstmesse"

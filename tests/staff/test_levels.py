@@ -263,3 +263,19 @@ def test_the_restricted_are_listed_with_their_reasons_in_german_too(desk):
     page = desk.get("/staff/objects?level=staff&lang=de").text
     assert "withheld=ja, Zeile 5 von table.csv" in page
     assert "Ein Exemplar des beschränkten Bildes P-4.png" in page
+
+
+def test_what_a_search_left_stricter_has_its_level_once_the_record_lifts_its_own(desk):
+    desk.set_levels("", "reading-room", lift=False)
+    desk.library.index(TABLE.replace(";ja;", ";;"))
+    assert set(levels(desk.library).values()) == {"reading-room"}
+
+
+def test_a_withheld_page_stays_hidden_when_the_pages_shift(library):
+    library.scan("album.tif", art=2, pages=3)
+    library.index()
+    litfass.withhold(library.id_of("album.tif#2"), store=library.store, picture_only=True)
+    assert library.public() == {"album.tif#1", "album.tif#3"}
+    library.scan("album.tif", art=1, pages=4)
+    library.nightly()
+    assert "album.tif#3" not in library.public()

@@ -15,6 +15,7 @@ from litfass.catalogue.decisions import Decision
 from litfass.catalogue.levels import Level
 
 COPY = "it is a copy of a restricted picture"
+JOINED_TO_GONE = "it is joined to a restricted picture whose file is gone"
 Levels = NDArray[np.int8]
 
 
@@ -126,8 +127,12 @@ def _raised_by_joins(
         present = [picture for picture in pictures if current[picture]]
         strictest_present = max(present, key=levels.__getitem__, default=strictest)
         for picture in present:
-            # A picture whose file is gone can't be released, so the others' release must do.
-            source = strictest_present if picture in decisions and decisions[picture].loosens else strictest
+            # A picture whose file is gone can't be released, so the others' release must name it.
+            source = (
+                strictest_present
+                if picture in decisions and JOINED_TO_GONE in decisions[picture].lifts
+                else strictest
+            )
             if levels[source] > levels[picture]:
                 raised[picture] = source
     return raised

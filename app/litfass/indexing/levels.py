@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from litfass.catalogue.access import copy_at
+import numpy as np
+
+from litfass.catalogue.access import JOINED_TO_GONE, Access, copy_at
 from litfass.catalogue.decisions import Decision, Subject
 from litfass.catalogue.edits import objects_of
 from litfass.catalogue.levels import Level
@@ -24,7 +26,8 @@ def restricting(
 ) -> list[Decision]:
     """Decisions that restrict these pictures. Without a `shelf_mark`, each object's own is followed."""
     alone = pictures if picture_only else pictures & snapshot.edited.grouping.split
-    subjects = [queries.subject_of(snapshot, [picture]) for picture in sorted(alone)]
+    each_alone = [[picture] for picture in sorted(alone)]
+    subjects = [subject for _, subject in _subjects(snapshot, each_alone, whole_object=False)]
     objects = objects_of(snapshot.edited.derived_members, pictures - alone)
     for own, subject in _subjects(snapshot, objects, whole_object=True):
         mark = "" if subject.others else shelf_mark or queries.own_shelf_mark(snapshot, set(own))
@@ -59,16 +62,47 @@ def releasing(
     while True:
         made = decisions()
         still = queries.access_with(snapshot, [*after, *made])
-        copies = [
+        further = [
             (picture, name)
             for picture in pictures
-            if still.levels[picture] > level and not still.is_by_join[picture]
-            if (name := copy_at(still.levels[picture])) not in lifts[picture]
+            if still.levels[picture] > level and (name := _inherited(snapshot, still, picture))
+            if name not in lifts[picture]
         ]
-        if not copies:
+        if not further:
             return made
-        for picture, name in copies:
+        for picture, name in further:
             lifts[picture].append(name)
+
+
+def _inherited(snapshot: Snapshot, access: Access, picture: int) -> str | None:
+    """What lifts a level that a picture has from another. Nothing lifts that of a joined picture which is there."""
+    if not access.is_by_join[picture]:
+        return copy_at(access.levels[picture])
+    return JOINED_TO_GONE if _is_gone(snapshot, access.original[picture]) else None
+
+
+def _is_gone(snapshot: Snapshot, picture: int) -> bool:
+    return picture < snapshot.layout.picture_count and bool(snapshot.layout.row_of_picture[picture] < 0)
+
+
+def keeping_levels(snapshot: Snapshot, pictures: Iterable[int]) -> list[Decision]:
+    """Decisions that keep these pictures at their levels, whatever gives them those now."""
+    by_level = defaultdict(set)
+    for picture in pictures:
+        by_level[Level(snapshot.access.levels[picture])].add(picture)
+    return [
+        decision
+        for level, some in by_level.items()
+        for decision in restricting(snapshot, some, level, picture_only=True)
+    ]
+
+
+def outlasting_joins(snapshot: Snapshot) -> list[Decision]:
+    """Keep the levels that came from joined pictures whose files are gone. A rebuilt store wouldn't know them."""
+    access = snapshot.access
+    joined = np.flatnonzero(access.is_by_join).tolist()
+    kept = keeping_levels(snapshot, (one for one in joined if _is_gone(snapshot, access.original[one])))
+    return [replace(decision, reason=JOINED_TO_GONE) for decision in kept]
 
 
 def _with_earlier_mark(snapshot: Snapshot, picture: int, subject: Subject) -> Subject:
@@ -86,10 +120,11 @@ def tightening(snapshot: Snapshot, pictures: set[int], level: Level) -> list[Dec
     """Decisions that bring these objects' pictures up to a level, and leave the stricter ones as they are."""
     levels = snapshot.access.levels
     mixed = whole_objects(snapshot, [picture for picture in pictures if levels[picture] > level])
-    looser = {picture for picture in mixed if levels[picture] < level}
-    return leveling(snapshot, pictures - mixed, level) + restricting(
-        snapshot, looser, level, picture_only=True
-    )
+    decided = snapshot.access.decisions
+    # What a record restricts further needs the level too, for when its embargo ends.
+    rest = {picture for picture in mixed if picture not in decided or decided[picture].level < level}
+    floors = restricting(snapshot, rest, level, picture_only=True) if level else []
+    return leveling(snapshot, pictures - mixed, level) + floors
 
 
 def leveling(snapshot: Snapshot, pictures: set[int], level: Level) -> list[Decision]:

@@ -16,6 +16,7 @@ from litfass.indexing.adding import add_files
 from litfass.indexing.apply import apply_plan, remove_gone, report_tables
 from litfass.indexing.awaiting import awaited_after_failure, still_awaited
 from litfass.indexing.decisions import ending_spent_releases, record_decisions
+from litfass.indexing.levels import outlasting_joins
 from litfass.indexing.options import IndexOptions, Location
 from litfass.indexing.plan import Plan, make_plan
 from litfass.indexing.report import IndexReport, Standing, compare
@@ -136,6 +137,7 @@ def _carry_out(
 
     after = writer.snapshot()
     update_decisions(writer.path, queries.outgrown_decisions(after))
+    record_decisions(writer.path, outlasting_joins(after))
     report_tables(writer, plan, origins, report)
     standing = Standing.of(after.layout, after.access)
     compare(Standing.of(before.layout, before.access), standing, partial(queries.names, after), report)

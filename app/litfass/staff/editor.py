@@ -12,7 +12,7 @@ from litfass.catalogue.fields import LETTERING, SEPARATOR, displayed, values_of
 from litfass.catalogue.levels import Level
 from litfass.errors import ChangeError, NotFoundError
 from litfass.indexing.decisions import add_copies, as_one_batch, named_pictures
-from litfass.indexing.levels import leveling, restricting, tightening, whole_objects
+from litfass.indexing.levels import keeping_levels, leveling, tightening, whole_objects
 from litfass.staff import background
 from litfass.staff.records import correctable_columns, fields_of
 from litfass.store import Snapshot, StoreReader, queries
@@ -108,9 +108,10 @@ class Editor:
         if len(mates) == 1:
             raise ChangeError("this picture is an object of its own already")
         edit = self._edit("split", [picture], reason=reason)
-        at_risk = {picture} if snapshot.access.is_by_join[picture] else mates
-        kept = {one for one in at_risk if snapshot.access.is_by_join[one]}
-        decisions = restricting(snapshot, kept, Level(snapshot.access.levels[picture]), picture_only=True)
+        after = queries.access_with(snapshot, [], [edit]).levels
+        decisions = keeping_levels(
+            snapshot, (one for one in mates if after[one] < snapshot.access.levels[one])
+        )
         signed = [replace(one, who=self._who, reason=reason, batch=edit.batch) for one in decisions]
         add_decisions(snapshot.path, [edit, *signed])
         return edit.batch

@@ -18,7 +18,7 @@ from litfass.catalogue.edits import (
 from litfass.catalogue.fields import Fields
 from litfass.catalogue.names import FileName, printable
 from litfass.catalogue.policy import Policy, Restriction
-from litfass.store.database import Database, listed
+from litfass.store.database import Database, listed, number_columns
 from litfass.store.layout import Layout, read_layout
 from litfass.store.subjects import IS_CANVAS, pictures_by_id, pictures_in_place
 
@@ -42,15 +42,14 @@ def read_edited(db: Database, edits: Sequence[Edit], policy: Policy) -> Edited:
         for picture, own in corrections_in_force(grouping.members, resolved).items()
     }
     deciding = set(filter(policy.decides_access, {edit.column for edit in edits}))
-    restrictions = {
-        picture: [
-            restriction._replace(cause=f"{restriction.cause}, as corrected")
-            for key in deciding & own.keys()
-            if own[key]
-            for restriction in policy.restrictions_of_cell(key, own[key])
-        ]
-        for picture, own in (fields.items() if deciding else ())
-    }
+    restrictions: dict[int, list[Restriction]] = {}
+    # Also as without the joins, by which another object's correction could take a restricting one's place.
+    for members in (grouping.members, layout.members) if deciding else ():
+        for picture, own in corrections_in_force(members, resolved).items():
+            found = restrictions.setdefault(picture, [])
+            for key in (key for key in deciding & own.keys() if own[key].value):
+                for restriction in policy.restrictions_of_cell(key, own[key].value):
+                    found.append(restriction._replace(cause=f"{restriction.cause}, as corrected"))
     regrouped = replace(layout, members=grouping.members)
     return Edited(regrouped, layout.members, grouping, fields, restrictions, reviews_of(resolved), resolved)
 
@@ -68,12 +67,15 @@ def _pictures_named(db: Database, edits: Sequence[Edit]) -> dict[str, int]:
     """By the ids that the edits know them under."""
     names = {name.id: name for edit in edits for name in (*edit.pictures, *edit.apart)}
     known = pictures_by_id(db, names)
-    for name in (names[item_id] for item_id in names.keys() - known.keys()):
+    # A rebuilt store may have given an id to an identical file.
+    twins = set(number_columns(db, ["picture", "twin"], "items WHERE twin IS NOT NULL").ravel().tolist())
+    for name in (name for name in names.values() if name.id not in known or known[name.id] in twins):
         query = "SELECT picture FROM items WHERE digest = ? AND page = ?"
         by_content = {picture for (picture,) in db.execute(query, (bytes.fromhex(name.digest), name.page))}
         by_name = pictures_in_place(db, name.place, name.page)
         # Of several that fit alike, nobody knows which was meant.
-        if len(found := by_content & by_name or by_content or by_name) == 1:
+        found = by_content & by_name or (set() if name.id in known else by_content or by_name)
+        if len(found) == 1:
             known[name.id] = found.pop()
     return known
 

@@ -124,13 +124,13 @@ def names(snapshot: Snapshot, pictures: Sequence[int]) -> dict[int, tuple[str, s
         return access.read_names(db, pictures)
 
 
-def access_with(snapshot: Snapshot, further: Sequence[Decision]) -> Access:
-    """The levels as they would be after further decisions."""
+def access_with(snapshot: Snapshot, further: Sequence[Decision], edits: Sequence[Edit] = ()) -> Access:
+    """The levels as they would be after further decisions and edits."""
     decisions = snapshot.log.plus(further).decisions
     with snapshot.database() as db:
         edited, rulings = snapshot.edited, snapshot.rulings
-        if last_commit(db) != snapshot.state.commit:
-            edited = read_edited(db, snapshot.log.edits, snapshot.policy)
+        if edits or last_commit(db) != snapshot.state.commit:
+            edited = read_edited(db, [*snapshot.log.edits, *edits], snapshot.policy)
             rulings = access.Rulings(snapshot.policy.group)
         return access.read_access(db, decisions, edited, rulings, access.today())
 

@@ -136,11 +136,12 @@ def ruling_of(db: Database, decision: Decision, group: str) -> Ruling:
     if decision.subject.others:
         return _ruling_of_many(db, decision)
     own = pictures_with_ids(db, [decision.subject.id])
+    holding = _holding(db, decision.subject) if decision.loosens else ()
+    places = {picture: FileName.of(printable(path)).place for picture, path, is_shown in holding if is_shown}
+    # A rebuilt store may have given the id to an identical file, so the name counts first.
     frees = {
-        picture
-        for picture, path, is_shown in (_holding(db, decision.subject) if decision.loosens else ())
-        if is_shown and (picture in own or FileName.of(printable(path)).place in decision.subject.places)
-    }
+        picture for picture, place in places.items() if place in decision.subject.places
+    } or own & places.keys()
     covers = _covered(db, _extended(db, decision.subject), group)
     if not covers:  # The store was rebuilt after the original had gone.
         covers = pictures_with_ids(db, chain(*decision.subject.copies.values()))
@@ -211,7 +212,9 @@ def _covered(db: Database, subject: Subject, group: str) -> set[int]:
 
 
 def _pages_of_files(db: Database, subject: Subject) -> set[int]:
-    return {picture for picture, _, _ in _holding(db, replace(subject, page=0))}
+    """The pages of the very files that the subject is in. In a changed file, it may have moved to any page."""
+    query = "SELECT picture AS number FROM items WHERE digest = ? AND NOT retired"
+    return {picture for digest in subject.digests for picture in _numbers(db, query, bytes.fromhex(digest))}
 
 
 def _meant_by(db: Database, shelf_mark: str, group: str) -> set[int]:
