@@ -253,3 +253,15 @@ def test_a_rebuild_doesnt_take_one_identical_file_for_another(desk):
     rebuild(library)
     assert "A.png" not in library.public()
     assert library.pictures("staff")["P-2.png"].title == "Herbstmesse"
+
+
+def test_a_page_that_a_join_restricts_stays_hidden_when_the_pages_shift(desk):
+    library = desk.library
+    library.scan("album.tif", art=2, pages=3)
+    library.nightly()
+    desk.at("album.tif#2", "split")
+    desk.at("album.tif#2", "join", other="P-4")
+    assert "album.tif#3" in library.public()
+    library.scan("album.tif", art=1, pages=4)
+    library.nightly()
+    assert "album.tif#3" not in library.public()

@@ -97,6 +97,17 @@ def keeping_levels(snapshot: Snapshot, pictures: Iterable[int]) -> list[Decision
     ]
 
 
+def before_pages_move(snapshot: Snapshot, serials: Collection[int]) -> list[Decision]:
+    """Keep the levels that these pages have from joins. A join follows a page's number, and a takedown its file."""
+    layout = snapshot.layout
+    pictures = layout.pictures[np.isin(layout.serials, list(serials))]
+    kept = keeping_levels(snapshot, pictures[snapshot.access.is_by_join[pictures]].tolist())
+    return [
+        replace(decision, reason="a page that was joined to a restricted picture may have moved")
+        for decision in kept
+    ]
+
+
 def outlasting_joins(snapshot: Snapshot) -> list[Decision]:
     """Keep the levels that came from joined pictures whose files are gone. A rebuilt store wouldn't know them."""
     access = snapshot.access

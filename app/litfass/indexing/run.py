@@ -16,7 +16,7 @@ from litfass.indexing.adding import add_files
 from litfass.indexing.apply import apply_plan, remove_gone, report_tables
 from litfass.indexing.awaiting import awaited_after_failure, still_awaited
 from litfass.indexing.decisions import ending_spent_releases, record_decisions
-from litfass.indexing.levels import outlasting_joins
+from litfass.indexing.levels import before_pages_move, outlasting_joins
 from litfass.indexing.options import IndexOptions, Location
 from litfass.indexing.plan import Plan, make_plan
 from litfass.indexing.report import IndexReport, Standing, compare
@@ -121,6 +121,7 @@ def _carry_out(
     with ending_spent_releases(writer), writer.change() as change:
         origins = apply_plan(change, plan, decided, decided.log, options, report)
     record_decisions(writer.path, plan.releases)
+    record_decisions(writer.path, before_pages_move(writer.snapshot(), _replaced_pages(plan)))
     writer.tidy()
 
     derivations = all_derivations(options.device)
@@ -142,6 +143,13 @@ def _carry_out(
     standing = Standing.of(after.layout, after.access)
     compare(Standing.of(before.layout, before.access), standing, partial(queries.names, after), report)
     _count(plan, replaced, before.layout, after.layout, report)
+
+
+def _replaced_pages(plan: Plan) -> list[int]:
+    """The serials of the pages of those files of several that have changed."""
+    firsts = [file.replaces for file in plan.changes.pending if file.replaces is not None]
+    ranges = (range(first, first + plan.known[first].pages) for first in firsts)
+    return [serial for pages in ranges if len(pages) > 1 for serial in pages]
 
 
 def _rehearse(
