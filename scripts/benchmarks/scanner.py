@@ -102,7 +102,7 @@ def _lay(scan: Pixels, thing: Pixels, x: float, y: float, turn: float, shadow: f
     """Lay a thing with its top left at (x, y), turned about its centre. Returns its corners."""
     height, width = thing.shape[:2]
     transform = cv2.getRotationMatrix2D((width / 2, height / 2), turn, 1)
-    transform[:, 2] += (x, y)
+    transform = transform + np.array([(0, 0, x), (0, 0, y)])
     corners: Pixels = np.array([(0, 0, 1), (width, 0, 1), (width, height, 1), (0, height, 1)]) @ transform.T
     if shadow:
         light = np.full(scan.shape, 255, np.uint8)

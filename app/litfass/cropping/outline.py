@@ -1,98 +1,112 @@
-"""Find the sheet among the things on the bed, and fit a straight line to each of its edges."""
+"""Pick the sheet out of the things on the bed.
 
+A poster whose ground has the bed's colour falls apart into its artwork and its lettering. These have to be
+put together again, without the labels and cards that lie beside them.
+"""
+
+from functools import reduce
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from litfass.arrays import Mask
-from litfass.cropping.bed import Bed, middle
-from litfass.cropping.sides import Margins, Side, Target, on_top
+from litfass.arrays import Bytes, Mask
+from litfass.cropping.edges import Edge, fit_edge
+from litfass.cropping.sides import Margins, Side, Target
+from litfass.images import Pixels
 
-_SPECK = 8  # Pixels.
-_SOLID = 0.8  # Of its box.
-_STEEPEST = 0.06  # A slope of about 3.5 degrees.
-_ON_LINE = 1.25  # Pixels.
-_STRAIGHT = 0.5  # Of an edge's length.
-
-
-class Edge(NamedTuple):
-    margin: float  # From the frame to the outer end of the line, in shares of the picture.
-    slope: float
-    support: float  # The share of the edge that lies on the line.
-
-    @property
-    def is_straight(self) -> bool:
-        return self.support >= _STRAIGHT
+_SPECK = 10  # Pixels.
+_MOST_THINGS = 100
+_SOLID = 0.93  # Of the turned box around it. A word in bold capitals fills less.
+_SMALLEST_CARD, _LARGEST_CARD = 0.002, 0.07  # Of the picture.
+_BY_A_TARGET = 0.035  # Of the picture: the reach of a chart's caption, or of a ruler's figures.
+_DEEPEST_CARD = 0.1
+_OVERLAP = 0.02  # Of the picture: the boxes of turned things overlap where the things don't.
+_SMALLEST_TYPE = 0.014  # Of the picture. Thinner things are traces of shadows or of JPEG.
+_SHORTEST_TITLE = 0.3  # Of the artwork's side. A shelf mark is shorter.
 
 
 class Outline(NamedTuple):
     box: Margins  # Around everything that may be on the sheet.
     edges: list[Edge]  # By side.
-    loose: list[Margins]  # Labels and cards beside the sheet.
+    has_lettering: bool  # Beyond a straight edge, which therefore isn't the sheet's.
 
 
-def find_outline(bed: Bed, targets: list[Target], limits: Margins) -> Outline | None:
-    covered = np.zeros_like(bed.covered)
-    limits.of(covered)[:] = limits.of(bed.covered)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(covered, connectivity=8)
-    things = [label for label in range(1, count) if stats[label, cv2.CC_STAT_AREA] > _SPECK]
+class _Thing(NamedTuple):
+    label: int
+    box: Margins
+    is_card: bool
+
+
+def limits_of(targets: list[Target]) -> Margins:
+    """The part of the picture that the targets leave for the sheet."""
+    reaches = [[target.box.reach(side) for target in targets if target.side == side] for side in Side]
+    return Margins(*(max(reach, default=0) for reach in reaches))
+
+
+def find_outline(covered: Bytes, targets: list[Target]) -> Outline | None:
+    limits = limits_of(targets)
+    within = np.zeros_like(covered)
+    limits.of(within)[:] = limits.of(covered)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(within)
+    things = _things(labels, stats)
     if not things:
         return None
-    boxes = {label: Margins.around(*stats[label, :4].tolist(), covered.shape) for label in things}
-    main = max(things, key=lambda label: boxes[label].area)
-    edges = _edges(labels == main, boxes[main])
-    box, loose = boxes[main], []
-    kept = np.zeros(count, bool)
-    kept[main] = True
-    for label in things:
-        other = boxes[label]
-        if label == main or any(
-            other[target.side] <= limits[target.side] + 0.005
-            and other.reach(target.side) < limits[target.side] + 0.12
-            for target in targets
-        ):
-            continue
-        beyond = [
-            side for side in Side if other.reach(side) <= boxes[main][side] + 0.02 and edges[side].is_straight
-        ]
-        is_solid = stats[label, cv2.CC_STAT_AREA] >= _SOLID * other.area * covered.size
-        if (
-            beyond
-            and (is_solid or targets)
-            and boxes[main].area > 0.7 * (1 - 0) * _content(limits, boxes[main], other)
-        ):
-            loose.append(other)
-        else:
-            box = box.union(other)
-            kept[label] = True
-    if box != boxes[main]:
-        edges = _edges(kept[labels], box)
-    return Outline(box, edges, loose)
+    main = max(things, key=lambda thing: thing.box.area)
+    edges = [fit_edge(labels == main.label, main.box, side) for side in Side]
+    others = [thing for thing in things if thing != main and not _is_part_of_a_target(thing.box, targets)]
+    has_lettering = False
+    for side in Side:
+        if edges[side].is_straight:
+            beyond = [thing for thing in others if thing.box.reach(side) <= edges[side].margin + _OVERLAP]
+            lettering = _lettering(beyond, main.box, side)
+            others = [thing for thing in others if thing not in beyond] + lettering
+            has_lettering |= bool(lettering)
+    box = reduce(Margins.union, [thing.box for thing in others], main.box)
+    if box != main.box:
+        is_sheet = np.zeros(count, bool)
+        is_sheet[[thing.label for thing in [main, *others]]] = True
+        sheet = is_sheet[np.asarray(labels, np.intp)]
+        edges = [fit_edge(sheet, box, side) for side in Side]
+    return Outline(box, edges, has_lettering)
 
 
-def _content(limits: Margins, main: Margins, other: Margins) -> float:
-    return main.union(other).area
+def _things(labels: Pixels, stats: Pixels) -> list[_Thing]:
+    things = []
+    for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:_MOST_THINGS]:
+        x, y, width, height, area = stats[label].tolist()
+        if area > _SPECK:
+            box = Margins.around(x, y, width, height, labels.shape)
+            is_card = _SMALLEST_CARD <= box.area <= _LARGEST_CARD and _is_rectangle(box.of(labels) == label)
+            things.append(_Thing(int(label), box, is_card))
+    return things
 
 
-def _edges(sheet: Mask, box: Margins) -> list[Edge]:
-    return [_edge(sheet, box, side) for side in Side]
+def _is_rectangle(thing: Mask) -> bool:
+    _, (width, height), _ = cv2.minAreaRect(np.argwhere(thing).astype(np.float32))
+    return bool(thing.sum() >= _SOLID * (width + 0.5) * (height + 0.5))
 
 
-def _edge(sheet: Mask, box: Margins, side: Side) -> Edge:
-    """Fit by medians, which ignore torn corners and whatever touches the sheet."""
-    view = on_top(box.of(sheet), side)
-    length = view.shape[1]
-    if length < 16:
-        return Edge(box[side], 0, 0)
-    depths = np.where(view.any(axis=0), view.argmax(axis=0), len(view)).astype(np.float32)
-    positions = np.arange(length) - length / 2
-    span = length // 4
-    slopes = (depths[span:] - depths[:-span]) / span
-    slopes = np.sort(slopes[np.abs(slopes) <= _STEEPEST])
-    slope = float(slopes[len(slopes) // 4 : len(slopes) * 3 // 4 + 1].mean()) if len(slopes) else 0
-    levelled = depths - slope * positions
-    depth = middle(levelled)
-    support = float((np.abs(levelled - depth) <= _ON_LINE).mean()) if depth < len(view) / 3 else 0
-    outer_end = max(0, depth - abs(slope) * length / 2)
-    return Edge(box[side] + outer_end / len(on_top(sheet, side)), slope, support)
+def _is_part_of_a_target(box: Margins, targets: list[Target]) -> bool:
+    """The rest of a chart's card or of a ruler starts where the patches or the ticks end."""
+    for target in targets:
+        end = target.box.reach(target.side)
+        depth = box.reach(target.side) - end
+        is_attached = box[target.side] <= end + _OVERLAP / 2
+        if depth <= (_DEEPEST_CARD if is_attached else _BY_A_TARGET):
+            return True
+    return False
+
+
+def _lettering(beyond: list[_Thing], artwork: Margins, side: Side) -> list[_Thing]:
+    """The things beyond a straight edge if they look printed beside it, else none."""
+    printed = [
+        thing
+        for thing in beyond
+        if not thing.is_card and thing.box.length(side.neighbours[0]) >= _SMALLEST_TYPE
+    ]
+    is_inked = np.zeros(100, bool)  # Each hundredth of the side.
+    before, after = side.neighbours
+    for thing in printed:
+        is_inked[round(100 * thing.box[before]) : round(100 * (1 - thing.box[after]))] = True
+    return beyond if is_inked.mean() >= _SHORTEST_TITLE * artwork.length(side) else []
