@@ -64,7 +64,7 @@ def _summary(milliseconds: list[float]) -> dict[str, float]:
 def _clean(pictures: Iterable[Pixels]) -> dict[str, float]:
     milliseconds: list[float] = []
     whole = [_timed(pixels, milliseconds) is None for pixels in pictures]
-    return {"count": len(whole), "left_whole": round(mean(whole), 4), **_summary(milliseconds)}
+    return {"count": len(whole), "left_whole": round(float(mean(whole)), 4), **_summary(milliseconds)}
 
 
 def _scans(posters: Iterable[Pixels]) -> dict[str, Any]:

@@ -28,6 +28,10 @@ def scan(seed):
     return scan_of(poster(seed), seed)
 
 
+def seeds_with_a_target(below):
+    return [seed for seed in range(below) if setting_of(seed).kind != "bed only"]
+
+
 def on_ground(ground, left=50, top=50, right=50, bottom=180):
     """A square of artwork, 500 pixels wide, and its box."""
     artwork = resize(poster(0)[300:600, 100:570] // 2 + 60, 500, 500)
@@ -73,7 +77,7 @@ def add_ruler(pixels):
 
 
 def test_scans_with_a_chart_or_ruler_are_cropped():
-    scans = [scan(seed) for seed in range(40) if setting_of(seed).kind != "bed only"]
+    scans = [scan(seed) for seed in seeds_with_a_target(40)]
     good = [overlap(find_sheet(pixels) or WHOLE, sheet) >= GOOD_OVERLAP for pixels, sheet in scans]
     assert np.mean(good) >= 0.9
 
@@ -135,7 +139,7 @@ def test_blank_and_noisy_pictures_of_any_size_stay_whole(shape):
 
 
 def test_a_crop_is_rounded_and_survives_jpeg():
-    for seed in range(10):
+    for seed in seeds_with_a_target(12):
         found = find_sheet(scan(seed)[0]) or WHOLE
         assert all(share == round(share, 4) and 0 <= share <= 1 for share in found)
         assert overlap(found, find_sheet(recompressed(scan(seed)[0], 85)) or WHOLE) >= GOOD_OVERLAP

@@ -8,7 +8,7 @@ from litfass.cropping.charts import find_charts
 from litfass.cropping.sides import Margins, Side, Target, on_top
 
 _FEWEST_AT_A_GLANCE = 4
-_OUTERMOST = 0.14  # Of the picture: the cover, coming from a side, within which a chart shows.
+_OUTERMOST = 0.16  # Of the picture: the cover, coming from a side, within which a chart shows.
 _SHORTEST_BAR, _BAR_WAVER = 0.1, 0.011  # Of a row.
 _THINNEST_BAR = 4  # Rows.
 _THICKEST_BAR = 0.25  # Of the picture.
@@ -27,7 +27,7 @@ def hints_at_a_chart(regions: Regions, covered: Bytes, sides: list[Side]) -> boo
             return True
         depths[side] = min(_DEEPEST, float((cover.cumsum() <= _OUTERMOST * len(cover)).mean()))
     outer = regions.flat.copy()
-    Margins(*depths).of(outer)[:] = 0
+    Margins(*depths).of(outer)[:] = 255  # Flat, so that the stripes which it cuts merge and make no patches.
     return bool(find_charts(regions._replace(flat=outer), _FEWEST_AT_A_GLANCE))
 
 

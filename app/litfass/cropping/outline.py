@@ -83,8 +83,13 @@ def _things(labels: Pixels, stats: Pixels) -> list[_Thing]:
 
 
 def _is_rectangle(thing: Mask) -> bool:
-    _, (width, height), _ = cv2.minAreaRect(np.argwhere(thing).astype(np.float32))
-    return bool(thing.sum() >= _SOLID * (width + 0.5) * (height + 0.5))
+    padded = np.pad(thing, 1).view(np.uint8)
+    without_specks = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    points = np.argwhere(without_specks).astype(np.float32)
+    if not len(points):
+        return False
+    _, (width, height), _ = cv2.minAreaRect(points)
+    return bool(len(points) >= _SOLID * (width + 0.5) * (height + 0.5))
 
 
 def _is_part_of_a_target(box: Margins, targets: list[Target]) -> bool:
