@@ -2,7 +2,7 @@
 # GPU:  docker build -t litfass:gpu --build-arg TORCH=cu130 .   (run it with --gpus all)
 FROM python:3.12-slim AS build
 ARG TORCH=cpu
-ARG EXTRAS=""
+ARG EXTRAS=full
 RUN python -m venv /opt/litfass
 ENV PATH=/opt/litfass/bin:$PATH
 WORKDIR /source
@@ -29,7 +29,7 @@ ENV PATH=/opt/litfass/bin:$PATH \
     LITFASS_PORT=8000
 VOLUME ["/images", "/store", "/cache"]
 EXPOSE 8000
-# The first start indexes the whole folder before it serves.
-HEALTHCHECK --start-period=24h CMD ["python", "-m", "litfass.web.healthcheck"]
+# The first start fetches a model and walks the folder before it serves.
+HEALTHCHECK --start-period=1h CMD ["python", "-m", "litfass.web.healthcheck"]
 ENTRYPOINT ["litfass"]
 CMD ["serve", "/images"]

@@ -14,24 +14,9 @@ function remember() {
   history.replaceState({ main: main.innerHTML }, "");
 }
 
-async function checkForCopies() {
-  const section = main.querySelector("#matches[data-pending]");
-  if (!section) return;
-  try {
-    const { response, page } = await fetchPage(section.dataset.pending, new FormData(main.querySelector("#query")));
-    if (!response.ok) throw new Error(response.statusText);
-    section.replaceChildren(...page.body.childNodes);
-    delete section.dataset.pending;
-    if (history.state) remember();
-  } catch {
-    section.firstElementChild.textContent = section.dataset.failed;
-  }
-}
-
 function show(html) {
   main.innerHTML = html;
   main.dispatchEvent(new Event("refreshed", { bubbles: true }));
-  checkForCopies();
 }
 
 /** Put a fresh page in place of this one, keeping the visitor's focus and open panels. */
@@ -41,7 +26,7 @@ function replaceWith({ response, page }, submitter) {
   const closed = [...main.querySelectorAll("details[id]:not([open])")].map(({ id }) => id);
   for (const id of [...open, ...closed]) page.getElementById(id)?.toggleAttribute("open", open.includes(id));
   const html = page.querySelector("main").innerHTML;
-  history.pushState({ main: html }, "", response.url.replace(/[?&]defer=1/, ""));
+  history.pushState({ main: html }, "", response.url);
   show(html);
   if (submitter?.closest(".tile")) scrollTo(0, 0);
   const controls = [...main.querySelectorAll("button, select, input:not([type=hidden])")];
@@ -55,7 +40,7 @@ function appendResults({ page }) {
   main.querySelector("#results").append(...tiles);
   main.dispatchEvent(new Event("refreshed", { bubbles: true }));
   if (!page.querySelector("[name=more]")) main.querySelector("[name=more]").remove();
-  tiles[0]?.querySelector("a").focus({ preventScroll: true });
+  tiles.find((tile) => tile.matches(".tile"))?.querySelector("a").focus({ preventScroll: true });
   remember();
 }
 
@@ -65,8 +50,7 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const appending = submitter?.name === "more";
   const body = new FormData(form, appending ? null : submitter);
-  body.set("defer", "1");
-  if (appending) body.set("offset", Number(body.get("offset")) + main.querySelectorAll("#results > li").length);
+  if (appending) body.set("offset", Number(body.get("offset")) + main.querySelectorAll("#results > .tile").length);
   const request = ++latestRequest;
   if (!history.state) remember();
   say("searching");
@@ -97,4 +81,3 @@ if (matchMedia("(max-width: 50rem)").matches) main.querySelector("#filters")?.re
 const [navigation] = performance.getEntriesByType("navigation");
 const onlyCopyOfUpload = history.state?.main?.includes('name="carried"');
 if (history.state?.main && (navigation?.type === "back_forward" || onlyCopyOfUpload)) show(history.state.main);
-else checkForCopies();

@@ -8,7 +8,6 @@ function field(properties) {
 function send(form, files) {
   if ([...files].reduce((size, file) => size + file.size, 0) > uploadLimit) return say("tooLarge");
   say("searching");
-  if (!form.elements.defer) form.append(field({ type: "hidden", name: "defer", value: "1" }));
   // The results form holds a query, to which the picture is added in place.
   if (form.id === "query") form.requestSubmit();
   else form.submit();

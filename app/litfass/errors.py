@@ -79,12 +79,21 @@ class StoreError(LitfassError):
     code = "store_unavailable"
 
 
-def require(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, or say which extra brings it."""
+class StoreBusyError(StoreError):
+    """Another process is writing to the store."""
+
+
+def check_installed(module: str, extra: str) -> None:
+    """Say which extra brings an optional dependency, if that is missing."""
     if importlib.util.find_spec(module) is None:
         raise DescriptorError(
             f'this needs the "{extra}" extra: in the checkout, run pip install ".[{extra}]"'
         )
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency."""
+    check_installed(module, extra)
     return importlib.import_module(module)
 
 

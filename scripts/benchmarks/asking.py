@@ -10,19 +10,7 @@ from urllib.parse import quote
 import litfass
 from benchmarks import inputs
 from benchmarks.harness import milliseconds, private_mb, serving_litfass
-
-_DESCRIPTIONS = {
-    "africa": ("people of an African village", "Menschen in einem afrikanischen Dorf"),
-    "beach": ("a beach", "ein Strand"),
-    "buses": ("a bus", "ein Bus"),
-    "dinosaurs": ("a dinosaur", "ein Dinosaurier"),
-    "elephants": ("an elephant", "ein Elefant"),
-    "flowers": ("a flower", "eine Blume"),
-    "food": ("food on a table", "Essen auf einem Tisch"),
-    "horses": ("horses", "Pferde"),
-    "monuments": ("an ancient building", "ein antikes Bauwerk"),
-    "mountains": ("mountains", "Berge"),
-}
+from benchmarks.phrases import WANG_CLASSES
 
 
 def descriptions(store: Path) -> dict[str, Any]:
@@ -38,11 +26,7 @@ def descriptions(store: Path) -> dict[str, Any]:
 
         times = milliseconds(
             ask,
-            [
-                (name, *pair)
-                for name, texts in _DESCRIPTIONS.items()
-                for pair in zip(hits, texts, strict=True)
-            ],
+            [(name, *pair) for name, texts in WANG_CLASSES.items() for pair in zip(hits, texts, strict=True)],
         )
         precisions = {f"{language}_p_at_20": statistics.mean(own) for language, own in hits.items()}
         return {

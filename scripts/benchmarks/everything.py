@@ -97,7 +97,7 @@ def measure(store: Path, scratch: Path) -> dict[str, Any]:
             results[f"GET {path}"] = (
                 f"{median_ms(server.client.request, [path.replace('ID', one) for one in ids]):.1f} ms"
             )
-        for path in ("/api/search?identify=0", "/api/search", "/search?defer=1", "/matches"):
+        for path in ("/api/search?identify=0", "/api/search", "/search"):
             results[f"POST {path}"] = (
                 f"{median_ms(partial(server.client.request, path), [photo.read_bytes()] * 15):.1f} ms"
             )

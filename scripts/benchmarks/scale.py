@@ -22,15 +22,18 @@ from litfass.images import read_picture
 from litfass.nearest import Space, Term, as_stored, compressed, rank
 from litfass.search import Example
 
+B0 = "efficientnet-b0"
 ITEMS, MOST_ITEMS, _PART = 300_000, 3_000_000, 2**19
 
 
 def build(scratch: Path) -> Path:
-    """Set LITFASS_SCALE_STORE to keep the large store, and to use it again."""
+    """Set LITFASS_SCALE_STORE to keep the large store, and to use it again. It ranks by B0, and has SigLIP too."""
     store = Path(os.environ.get("LITFASS_SCALE_STORE") or scratch / "large")
     if not store.exists():
         for folder in ("posters", "wang", "coco"):
-            litfass.index(inputs.data(folder), store=store)
+            litfass.index(
+                inputs.data(folder), store=store, descriptors=[B0, "siglip2"], default_descriptor=B0
+            )
         models = np.arange(len(litfass.Collection(store)))
         (source := store.with_name(f"{store.name}-covers")).mkdir()
         (source / "covers").symlink_to(inputs.data("photos/covers"))
@@ -51,7 +54,7 @@ def run(scratch: Path) -> dict[str, Any]:
     store = build(scratch)
     collection = litfass.Collection(store)
     snapshot = collection.store.snapshot()
-    record = snapshot.matrices["efficientnet-b0"]
+    record = snapshot.matrices[B0]
     matrix = snapshot.matrix(record)
     # None of these is in the collection, or was a model for its items.
     files = inputs.jpegs(inputs.data("photos/queries"))[::4] + inputs.jpegs(inputs.data("textures"))[::24]

@@ -22,8 +22,8 @@ import requests
 import litfass
 from benchmarks import inputs
 from benchmarks.harness import LITFASS, Client, Server, milliseconds, serving_litfass
-from litfass.derivations.copies import DUPLICATES
 from litfass.staff.accounts import Accounts, Role
+from litfass.stages import DUPLICATES
 from litfass.store.writer import StoreWriter
 
 _UPLOADED_AT_ONCE = 12  # As the page's script does.

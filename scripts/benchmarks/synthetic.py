@@ -65,8 +65,12 @@ def grow(store: Path, total: int, models: NDArray[np.intp]) -> None:
             change.put_source(source)
         records = writer.state.matrices
         real = {record.name: writer.snapshot().matrix(record)[models] for record in records}
-        for vectors in vector_batches(real["efficientnet-b0"], total - writer.state.rows):
-            numbers = range(writer.state.rows, writer.state.rows + len(vectors))
+        count = total - writer.state.rows
+        # With one seed, an item's vectors are mixed from the same pictures.
+        batches = {one.name: vector_batches(real[one.name], count) for one in records if one.recipe.network}
+        while writer.state.rows < total:
+            made = {name: next(some) for name, some in batches.items()}
+            numbers = range(writer.state.rows, min(total, writer.state.rows + _BATCH))
             files = [
                 NewFile(
                     FileState(source.number, path_of(n).encode(), 1, 0, b"%d" % n),
@@ -74,10 +78,7 @@ def grow(store: Path, total: int, models: NDArray[np.intp]) -> None:
                 )
                 for n in numbers
             ]
-            made = {
-                "efficientnet-b0": vectors,
-                "palette": real["palette"][random.integers(len(models), size=len(files))],
-            }
+            made["palette"] = real["palette"][random.integers(len(models), size=len(files))]
             if KEYPOINTS in real:
                 made[KEYPOINTS] = _keypoints(real[KEYPOINTS], len(files), random)
             writer.append(files, {record.fingerprint: made[record.name] for record in records})

@@ -30,7 +30,7 @@ def run(scratch: Path) -> dict[str, Any]:
                 **side_by_side(
                     partial(thesis.client.request, SEARCH), partial(ours.client.request, SEARCH), uploads
                 ),
-                "page_ms": median_ms(partial(ours.client.request, "/search?defer=1"), uploads),
+                "page_ms": median_ms(partial(ours.client.request, "/search?identify=0"), uploads),
                 "python_ms": median_ms(partial(collection.search, identify=False), uploads),
                 "cli_s": execute(*LITFASS, "search", scratch / "query.jpg", "--store", store).seconds,
             }

@@ -27,7 +27,7 @@ def test_words_colours_and_feedback_refine_in_place_as_a_shareable_url(visit, co
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.locator(".chip")).to_have_count(1)
     by_colour = shown(page)
-    assert by_colour == [result.id for result in collection.search(colour="21507f:50").results]
+    assert by_colour == [result.id for result in collection.search(colour="21507f:50", fold=True).results]
     page.get_by_role("button", name="More like this").first.click()
     expect(page.locator(".chip")).to_have_count(2)
     page.get_by_role("button", name="Less like this").nth(3).click()
@@ -48,10 +48,8 @@ def test_a_description_finds_what_is_pictured(visit, described_store):
         page = visit(site=f"http://127.0.0.1:{server.port}/", locale="de-AT")
         page.get_by_label("Suchwörter").fill("Segelboote")
         page.keyboard.press("Enter")
-        expect(page.locator(RESULTS).first.locator(".why")).to_have_text(
-            "Passt zur Beschreibung", timeout=30_000
-        )
-        expect(page.locator(RESULTS).first.locator(".label")).to_have_text("1")
+        expect(page.locator("#results h2")).to_have_text("Plakate, die das zeigen könnten", timeout=30_000)
+        expect(page.locator("#results .label").first).to_have_text("1")
 
 
 def test_several_uploads_can_be_added_and_removed(visit, posters):

@@ -10,15 +10,11 @@ def choose(page, file):
     page.locator("input[type=file]").first.set_input_files(file)
 
 
-def test_similar_posters_show_before_the_check_for_copies_ends(visit, posters):
-    page, held = visit(), []
-    page.route("**/matches", lambda route: held.append(route))
+def test_a_match_can_be_overlaid_and_leads_the_similar_posters(visit, posters):
+    page = visit()
     choose(page, posters[1])
     expect(page.locator(RESULTS)).to_have_count(24)
-    expect(page.locator("#matches")).to_contain_text("Checking")
-    while not held:
-        page.wait_for_timeout(20)
-    held[0].continue_()
+    expect(page.locator("#similar")).to_have_text("Posters like “generated-002”")
     expect(page.get_by_role("heading", name="The collection holds this poster")).to_be_visible()
     overlay = page.locator(".warped").first
     expect(overlay).to_have_css("opacity", "0")
@@ -49,7 +45,7 @@ def test_more_results_load_in_place_and_survive_back(visit, posters):
     page.get_by_role("button", name="Show more").click()
     expect(page.locator(RESULTS)).to_have_count(24)
     assert len(set(page.locator(RESULTS).evaluate_all("tiles => tiles.map(tile => tile.dataset.id)"))) == 24
-    page.locator(RESULTS).nth(15).locator("a").click()
+    page.locator(RESULTS).nth(15).locator("> a").click()
     expect(page.locator(".plate img")).to_be_visible()
     page.go_back()
     expect(page.locator(RESULTS)).to_have_count(24)
@@ -63,7 +59,7 @@ def test_upload_and_more_work_without_javascript(visit, posters):
     page.locator("form.upload").get_by_role("button", name="Search").click()
     expect(page.get_by_role("heading", name="The collection holds this poster")).to_be_visible()
     page.get_by_role("button", name="Show more").click()
-    expect(page.locator(RESULTS)).to_have_count(40)
+    expect(page.locator(RESULTS)).to_have_count(37)  # Three reprints are folded.
 
 
 @pytest.mark.parametrize("scripted", [True, False])

@@ -89,7 +89,7 @@ def test_a_takedown_covers_a_copy_that_an_unfinished_run_has_added(held, monkeyp
     held.index(identify=True)
     add_copy(held, "reprint.png")
     with monkeypatch.context() as patch:
-        patch.setattr("litfass.indexing.run.all_derivations", lambda device: [])
+        patch.setattr("litfass.indexing.run.kept_up", lambda *_: [])
         held.nightly()
     assert "reprint.png" in held.public()
     litfass.withhold("0.jpg", store=held.store)

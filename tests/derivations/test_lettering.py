@@ -22,5 +22,5 @@ def test_lettering_is_read_once_found_and_marked_as_machine_read(source, store, 
     (result,) = collection.search(q="pattern").results
     assert result.why == ["lettering"]
     assert "Read by a machine" in create_app(store=store).test_client().get(f"/items/{result.id}").text
-    monkeypatch.setattr("rapidocr.RapidOCR", None)
+    monkeypatch.setattr("litfass.derivations.lettering.LetteringReader", None)
     assert litfass.index(store=store).unchanged == 4

@@ -54,7 +54,12 @@ def test_a_nightly_run_that_went_wrong_shows_until_one_succeeds(served, source, 
         cli("index", "--store", store, *([source] if result == "failed" else []))
     assert cli_json("status", "--store", store)["last_run"]["result"] == result
     assert result in cli("status", "--store", store).stdout
-    assert served.get("/healthz").json == {"status": "degraded", "items": 8, "last_run": result}
+    assert served.get("/healthz").json == {
+        "status": "degraded",
+        "items": 8,
+        "last_run": result,
+        "unfinished": [],
+    }
     assert "litfass_last_run_failed 1.0" in served.get("/metrics").text
     offline.rename(source)
     litfass.index(store=store)
@@ -77,8 +82,7 @@ def test_while_the_keypoint_index_lags_no_poster_is_called_not_held(
     monkeypatch.setattr(SearchIndexes, "update", lambda *_: None)
     litfass.index(store=store)
     assert not served.post("/api/search", data=upload(posters[9])).json["identified"]
-    for page in ("/search", "/matches"):
-        assert "still being indexed" in served.post(page, data=upload(posters[9])).text
+    assert "still being indexed" in served.post("/search", data=upload(posters[9])).text
     checked = cli("search", source, "--store", store).stdout
     assert "new.jpg,unknown" in checked
     assert "0.jpg,yes" in checked

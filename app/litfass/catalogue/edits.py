@@ -1,4 +1,4 @@
-"""What a person has settled apart from access: corrections, joins and splits, reviews of copies, and undoing."""
+"""What a person has settled apart from access: corrections, joins and splits, reviews of copies, crops, undoing."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from litfass.arrays import Rows
 from litfass.catalogue.decisions import Decision, Signed
 from litfass.catalogue.fields import LETTERING
 
-Action: TypeAlias = Literal["correct", "join", "split", "review", "undo"]
+Action: TypeAlias = Literal["correct", "join", "split", "review", "crop", "undo"]
 
 _PART_STRIDE = 2**40  # Beyond any position within an object.
 
@@ -33,9 +33,10 @@ class Edit(Signed):
     pictures: list[PictureName] = field(default_factory=list)
     apart: list[PictureName] = field(default_factory=list)  # In a review: no copies of the others.
     column: str = ""
-    value: str = ""  # Empty clears the column.
+    value: str = ""  # Empty clears the column, or leaves a scan whole.
     was: str = ""
     undoes: str = ""  # A `batch`.
+    content: str = ""  # The digest of the file that a crop was drawn on. A rescan needs its own.
 
 
 class Log(NamedTuple):
@@ -143,6 +144,11 @@ def corrections_in_force(members: Rows, edits: Sequence[Resolved]) -> dict[int, 
         for picture in pictures:
             in_force[picture][edit.column] = edit
     return dict(in_force)
+
+
+def crops_of(edits: Sequence[Resolved]) -> dict[int, Edit]:
+    """Each picture's last crop."""
+    return {picture: edit for edit, pictures, _ in edits if edit.action == "crop" for picture in pictures}
 
 
 class Reviews(NamedTuple):

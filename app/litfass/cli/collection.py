@@ -62,7 +62,10 @@ def demo(folder: Path, count: int) -> None:
 @click.command("map")
 @store_option
 @click.option(
-    "--descriptor", default="", metavar="NAME", help="Whose vectors to lay out.  [default: the first]"
+    "--descriptor",
+    default="",
+    metavar="NAME",
+    help="Whose vectors to lay out.  [default: the last map's, or the store's default]",
 )
 @click.option("--again", is_flag=True, help="Make a new layout, though there is one.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="For t-SNE.")

@@ -2,10 +2,21 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_STAGE_HELP = {
+    "crop": "Crop scans to their sheets.",
+    "duplicates": "Find the copies within the collection.",
+    "map": "Lay the collection out as a map.",
+    "siglip2": "Add SigLIP 2: the best ranking, and search by description.",
+    "ocr": "Read the lettering on each picture.",
+}
 
 
 def _note_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
@@ -39,6 +50,13 @@ centre_option = click.option(
     "--centre", "--center", is_flag=True, help="Subtract the collection's mean from every vector."
 )
 rerank_option = click.option("--rerank", is_flag=True, help="Expand the query with its nearest neighbours.")
+
+
+def stage_options(command: F) -> F:
+    """A switch for each stage of a full run. The store remembers which are off."""
+    for stage, what in reversed(_STAGE_HELP.items()):
+        command = click.option(f"--{stage}/--no-{stage}", default=None, help=what)(command)
+    return command
 
 
 def print_json(document: object) -> None:

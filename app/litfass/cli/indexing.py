@@ -1,14 +1,12 @@
 """`litfass index`."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from litfass.cli.common import device_option, json_option, key_value_pairs, store_option
+from litfass.cli.common import F, device_option, json_option, key_value_pairs, stage_options, store_option
 from litfass.cli.reports import print_index_report
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _several(*names: str, metavar: str, help: str) -> Callable[[F], F]:
@@ -31,7 +29,15 @@ def _several(*names: str, metavar: str, help: str) -> Callable[[F], F]:
 @click.option(
     "--identify/--no-identify", default=None, help="Keep keypoints, to identify photos.  [default: on]"
 )
-@click.option("--ocr/--no-ocr", default=None, help="Read the lettering on each picture.  [default: off]")
+@click.option(
+    "--full", is_flag=True, help="Go on to each of the following five stages that isn't switched off."
+)
+@stage_options
+@click.option(
+    "--default-descriptor",
+    metavar="NAME",
+    help="What to rank by, or `auto`.  [default: the best that the store holds]",
+)
 @_several("--include", metavar="GLOB", help="Index only the files that fit. Undoes the same --exclude.")
 @_several("--exclude", metavar="GLOB", help="Leave out these files or folders. Undoes the same --include.")
 @click.option(

@@ -19,7 +19,7 @@ def print_index_report(report: "IndexReport", *, as_json: bool) -> None:
         print_json(report.to_json())
     else:
         _print_problems(report)
-        click.echo(_summary(report))
+        click.echo(report.summary())
         for table in report.tables:
             _print_table_report(table)
         print_level_changes(report, would=report.dry_run)
@@ -36,25 +36,6 @@ def _print_problems(report: "IndexReport") -> None:
         click.echo(
             f"{len(report.rows_skipped):,} rows were skipped in all. --json lists every one.", err=True
         )
-
-
-def _summary(report: "IndexReport") -> str:
-    counts = {
-        "added": report.added,
-        "updated": report.updated,
-        "unchanged": report.unchanged,
-        "removed": report.removed,
-        "failed": len(report.failed),
-    }
-    more = {
-        "described by the table": report.described,
-        "withheld": report.withheld,
-        "derivatives": report.derivatives,
-        "other files ignored": report.ignored,
-    }
-    summary = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-    summary += "".join(f"; {what}: {count:,}" for what, count in more.items() if count)
-    return f"Dry run, nothing was changed: {summary}" if report.dry_run else summary
 
 
 def _print_table_report(table: "TableReport") -> None:

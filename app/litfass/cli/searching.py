@@ -1,13 +1,12 @@
 """`litfass search`. Its query options are the fields of `Query`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from litfass.cli.common import (
-    centre_option,
     json_option,
     plain,
     print_json,
@@ -48,7 +47,12 @@ if TYPE_CHECKING:
 @click.option(
     "--descriptor", multiple=True, metavar="NAME[@WEIGHT]", help="What to compare by. Several are blended."
 )
-@centre_option
+@click.option(
+    "--centre/--no-centre",
+    "--center/--no-center",
+    default=None,
+    help="Subtract the collection's mean from every vector.  [default: where SigLIP ranks unasked]",
+)
 @rerank_option
 @click.option("--identify/--no-identify", default=True, help="Look for verified copies.  [default: on]")
 @click.option("--sort", type=click.Choice(["date", "-date", "added"]), help="The order, without a picture.")
@@ -60,6 +64,9 @@ if TYPE_CHECKING:
 )
 @click.option("--fold", is_flag=True, help="Show each group of copies as one result.")
 @click.option("--facets", is_flag=True, help="Add the facets' counts to the JSON.")
+@click.option(
+    "--find", multiple=True, metavar="COLUMN=TEXT", help="With --facets, count the values with this text."
+)
 @click.option(
     "--top",
     type=int,
@@ -109,7 +116,7 @@ def search(
     if as_json:
         print_json(answer.to_json())
     elif not csv_file:
-        _print_answer(answer, query.offset)
+        _print_answer(answer, query, [*map(str, images), *query.item])
 
 
 def _example(image: Path) -> "Example":
@@ -139,7 +146,22 @@ def _check_folder(
         print_json({"queries": [one.to_json() for one in checked]})
 
 
-def _print_answer(answer: "Answer", offset: int) -> None:
+def _notes(answer: "Answer", query: "Query", pictures: list[str]) -> Iterator[str]:
+    for name, verdict in zip(pictures, answer.verdicts, strict=False):
+        picture = name if len(answer.verdicts) > 1 else "this picture"
+        if verdict == "not-held":
+            yield f"No copy of {picture} was found in the collection."
+        elif verdict == "unknown":
+            yield f"It isn't known whether the collection holds {picture}."
+    if answer.follows:
+        yield f"These are like the held {', '.join(answer.follows)}. --no-identify ranks by the upload itself."
+    if query.ask and answer.word_hits is not None and answer.word_hits < answer.total:
+        yield f"{answer.word_hits:,} have these words. The others are guesses at what is pictured."
+    if answer.unfinished:
+        yield f"Indexing hasn't finished: {', '.join(answer.unfinished)}."
+
+
+def _print_answer(answer: "Answer", query: "Query", pictures: list[str]) -> None:
     if answer.objects is not None:
         labels = ", ".join(found.label for found in answer.objects)
         click.echo(
@@ -152,8 +174,8 @@ def _print_answer(answer: "Answer", offset: int) -> None:
             ("Found", "Points", "Id", "Path"), [(names[m.kind], m.inliers, m.id, m.path) for m in found]
         )
         click.echo()
-    if answer.identified and not answer.matches:
-        click.echo("No copy of this picture was found in the collection.\n")
+    for note in _notes(answer, query, pictures):
+        click.echo(plain(note) + "\n")
     rows: Sequence[Sequence[object]] = [
         (
             rank,
@@ -162,7 +184,7 @@ def _print_answer(answer: "Answer", offset: int) -> None:
             result.path + (f"#{result.page}" if result.page else ""),
             result.metadata.get("title", ""),
         )
-        for rank, result in enumerate(answer.results, offset + 1)
+        for rank, result in enumerate(answer.results, query.offset + 1)
     ]
     if rows:
         print_table(("Rank", "Distance", "Id", "Path", "Title" if any(row[-1] for row in rows) else ""), rows)

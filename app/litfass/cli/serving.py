@@ -3,33 +3,27 @@
 import gc
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import click
 
-from litfass.cli.common import store_option
+from litfass.cli.common import stage_options, store_option
 from litfass.machine import collector_paused
 
 
-def _index_first(source: str, store: Path | None) -> None:
-    """Index a source before serving. If that fails, what the store already holds is still served.
+@contextmanager
+def _indexing(source: str, store: Path | None, switches: dict[str, bool | None]) -> Iterator[None]:
+    """Index a source behind the server, once there is something to serve. If that fails, the rest is still served."""
+    from litfass.background import indexing_behind
+    from litfass.indexing.options import IndexOptions
+    from litfass.store import locate_store
 
-    It runs in a process of its own: the decoders' thread pools would not survive the fork into workers.
-    """
-    from litfass.indexing.options import check_location
-    from litfass.search import Collection
-
-    check_location(source)
-    options = ["--store", str(store)] if store else []
-    command = [sys.executable, "-P", "-m", "litfass", "index", *options, "--", source]
-    failed = subprocess.run(command).returncode != 0
-    if failed and not len(Collection(store)):
-        raise SystemExit(1)
+    IndexOptions(source, **switches).check()  # type: ignore[arg-type]
+    with indexing_behind(locate_store(store), source, switches):
+        yield
 
 
 @contextmanager
@@ -53,12 +47,18 @@ def _metrics_folder() -> Iterator[None]:
 @click.option(
     "--workers", type=click.IntRange(1), help="Server processes.  [default: one for every two cores]"
 )
+@stage_options
 def serve(
-    source: str | None, store: Path | None, host: str | None, port: int | None, workers: int | None
+    source: str | None,
+    store: Path | None,
+    host: str | None,
+    port: int | None,
+    workers: int | None,
+    **switches: bool | None,
 ) -> None:
-    """Serve the web app and the API, after indexing SOURCE if one is given.
+    """Serve the web app and the API, while SOURCE, if one is given, is indexed behind them.
 
-    Each option is also an environment variable, such as LITFASS_PORT.
+    The server's options are also environment variables, such as LITFASS_PORT. The others switch the stages of that indexing.
     """
     with _metrics_folder():
         with collector_paused():  # Importing leaves no garbage to find.
@@ -68,6 +68,7 @@ def serve(
             gc.freeze()
 
         settings = Settings.load(source=source, store=store, host=host, port=port, workers=workers)
-        if settings.source:
-            _index_first(settings.source, settings.store)
-        run_server(settings)
+        if not settings.source and any(value is not None for value in switches.values()):
+            raise click.UsageError("the stages are about indexing: give a SOURCE")
+        with _indexing(settings.source, settings.store, switches) if settings.source else nullcontext():
+            run_server(settings)

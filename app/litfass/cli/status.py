@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from litfass.cli.common import json_option, print_json, print_table, store_optio
 
 if TYPE_CHECKING:
     from litfass.search.status import Status
+    from litfass.search.unfinished import Unfinished
 
 _HOW_TO_ADD = {
     "identify": ("Identification", "litfass index --identify"),
@@ -56,8 +58,9 @@ def _holdings(held: "Status") -> Iterator[tuple[str, str]]:
     )
     yield from (("Source", source) for source in held.sources)
     yield from (("Table", table) for table in held.tables)
-    for name, descriptor in held.descriptors.items():
-        yield "Descriptor", f"{name} ({descriptor.length} values, {descriptor.distance})"
+    for number, (name, descriptor) in enumerate(held.descriptors.items()):
+        label = "Descriptor" if number else "Default descriptor"
+        yield label, f"{name} ({descriptor.length} values, {descriptor.distance})"
     for key, (what, command) in _HOW_TO_ADD.items():
         yield what, "yes" if getattr(held.offers, key) else f"no: `{command}` adds it"
 
@@ -81,8 +84,23 @@ def _access(held: "Status") -> Iterator[tuple[str, str]]:
         yield "Restricted", f"{', '.join(levels)}: `litfass status --restricted` says why"
 
 
+def _outlook(stage: "Unfinished") -> str:
+    if stage.seconds_left is not None:
+        return f"{timedelta(seconds=stage.seconds_left)} left"
+    return stage.problem or "waiting. `litfass index --full` resumes it, unless an indexer is at work"
+
+
 def _health(held: "Status") -> Iterator[tuple[str, str]]:
-    yield from (("Unfinished", f"{name}: `litfass index` resumes it") for name in held.unfinished)
+    for one in held.stages:
+        yield "Unfinished", f"{one.stage}, {one.done:,} of {one.total:,}: {_outlook(one)}"
+    stages = [one.stage for one in held.stages] + held.stages_off
+    yield from (
+        ("Unfinished", f"{name}: `litfass index` resumes it")
+        for name in held.unfinished
+        if name not in stages
+    )
+    if held.stages_off:
+        yield "Switched off", ", ".join(held.stages_off)
     if held.retired_rows:
         yield "Retired rows", f"{held.retired_rows:,}: `litfass compact` reclaims their space"
     if held.damage:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from litfass.descriptors import Describer, load_describer
 from litfass.identify import item_record
 from litfass.images import Picture
+from litfass.images.crop import Crop, cropped
 from litfass.nearest import as_stored
 from litfass.recipe import KEYPOINTS
 from litfass.store import MatrixRecord
@@ -41,11 +42,11 @@ class MatrixBuilder:
                 _describers[key] = load_describer(self.record.recipe, folder, gpu=self.on_gpu)
             return _describers[key]
 
-    def prepare(self, picture: Picture) -> Prepared:
+    def prepare(self, picture: Picture, crop: Crop | None) -> Prepared:
         """The work on one picture. It may run on many threads at once."""
         if self.record.name == KEYPOINTS:
-            return item_record(picture.pixels)
-        return self._describer.prepare(picture.pixels)
+            return item_record(picture.pixels)  # Of the whole scan, on which a match is outlined.
+        return self._describer.prepare(cropped(picture.pixels, crop))
 
     def finish(self, prepared: Sequence[Prepared | None]) -> Matrix:
         """The matrix rows. A retired item, which has no picture any more, gets zeros."""

@@ -12,10 +12,10 @@ from litfass.identify import Finder, Segment
 from litfass.machine import in_parallel
 from litfass.progress import progress_bar
 from litfass.recipe import KEYPOINTS
+from litfass.stages import DUPLICATES
 from litfass.store import Snapshot, queries
 from litfass.store.writer import StoreWriter
 
-DUPLICATES = "duplicates"
 _GUARD = "copies of restricted pictures"
 # A sheet that holds several posters is no copy of each, and must not chain them into one group.
 _MUTUAL_COVERAGE = 0.5
@@ -57,6 +57,8 @@ def _linked_batches(
 
 class Duplicates(Derivation):
     """Every picture against every other, once the keeper has asked for it."""
+
+    stage = DUPLICATES
 
     def update(self, writer: StoreWriter) -> None:
         rows = range(writer.state.progress.get(DUPLICATES, 0), writer.state.rows)

@@ -9,6 +9,8 @@ from litfass.derivations.builders import MatrixBuilder, Prepared, finish_rows, u
 from litfass.derivations.originals import Originals
 from litfass.derivations.protocol import AHEAD, Derivation, Fault, batches
 from litfass.descriptors import prepare_descriptor, spec_of, uses_cuda
+from litfass.descriptors.derived import lacks_derived, write_derived
+from litfass.descriptors.model_folder import DERIVED
 from litfass.errors import DescriptorError
 from litfass.images import Picture, read_picture
 from litfass.machine import in_parallel
@@ -25,23 +27,23 @@ def picture_matrices(state: State) -> list[MatrixRecord]:
     return [record for record in state.matrices if record.recipe.basis is None]
 
 
+def kept_matrices(state: State) -> list[MatrixRecord]:
+    """Those of them that a plain run fills: all but one that a full run has begun and not finished."""
+    is_deferred = state.configuration.stages.is_deferred
+    return [one for one in picture_matrices(state) if one.rows == state.rows or not is_deferred(one.name)]
+
+
 class Matrices(Derivation):
     def __init__(self, device: str) -> None:
         self._device = device
 
     def update(self, writer: StoreWriter) -> None:
         """Fill new matrices for the items that the store already holds, and nothing else."""
-        behind = [record for record in picture_matrices(writer.state) if record.rows < writer.state.rows]
-        if behind:
-            builders = [MatrixBuilder(writer.path, record, uses_cuda(self._device)) for record in behind]
-            stops = sorted({record.rows for record in behind} | {writer.state.rows})
-            for start, stop in pairwise(stops):
-                _fill(
-                    writer,
-                    [builder for builder in builders if builder.record.rows <= start],
-                    range(start, stop),
-                )
-            unload_models()
+        for record in picture_matrices(writer.state):
+            folder = writer.path / record.model_folder
+            if lacks_derived(record.recipe, folder) and is_intact(folder):
+                writer.add_to_model(record, DERIVED, partial(write_derived, record.recipe, folder))
+        fill_matrices(writer, kept_matrices(writer.state), self._device)
         drop_superseded(writer)
 
     def verify(self, snapshot: Snapshot) -> Iterator[Fault]:
@@ -52,7 +54,7 @@ class Matrices(Derivation):
         for record in records:
             if faults := list(damaged_rows(self, snapshot, record)):
                 yield from faults
-            else:
+            elif record in kept_matrices(snapshot.state):
                 yield from self.unfinished(f"the matrix of {record.name}", record.rows, snapshot.rows)
 
     def compact(self, compaction: Compaction) -> None:
@@ -88,19 +90,36 @@ def _restore_model(record: MatrixRecord, writer: StoreWriter) -> None:
     writer.put_model(record, prepared.model_folder)
 
 
-def _fill(writer: StoreWriter, builders: Sequence[MatrixBuilder], rows: range) -> None:
+def fill_matrices(
+    writer: StoreWriter, records: Sequence[MatrixRecord], device: str, *, from_previews: bool = False
+) -> None:
+    """`from_previews` spares reading large originals again, for a network that sees far less than a preview has."""
+    builders = [
+        MatrixBuilder(writer.path, one, uses_cuda(device)) for one in records if one.rows < writer.state.rows
+    ]
+    stops = sorted({builder.record.rows for builder in builders} | {writer.state.rows})
+    for start, stop in pairwise(stops):
+        behind = [builder for builder in builders if builder.record.rows <= start]
+        _fill(writer, behind, range(start, stop), from_previews)
+    unload_models()
+
+
+def _fill(writer: StoreWriter, builders: Sequence[MatrixBuilder], rows: range, from_previews: bool) -> None:
     snapshot = writer.snapshot()
     originals = Originals(snapshot, rows)
-
-    def prepare_picture(picture: Picture) -> list[Prepared]:
-        return [builder.prepare(picture) for builder in builders]
 
     def prepare(pages: list[int]) -> list[Sequence[Prepared | None]]:
         """The original gives what a fresh build would. If that has changed or gone, the preview must do."""
         current = [row for row in pages if snapshot.layout.current[row]]
-        values = originals.apply(prepare_picture, current) if current else {}
+        crops = dict(zip(current, snapshot.crops(current), strict=True))
+
+        def prepare_picture(row: int, picture: Picture) -> list[Prepared]:
+            return [builder.prepare(picture, crops[row].applied) for builder in builders]
+
+        wants_original = current and not (from_previews and originals.is_costly(current[0]))
+        values = originals.apply(prepare_picture, current) if wants_original else {}
         for row in set(current) - values.keys():
-            values[row] = prepare_picture(read_picture(snapshot.preview(row, "preview")))
+            values[row] = prepare_picture(row, read_picture(snapshot.preview(row, "preview")))
         return [values.get(row, [None] * len(builders)) for row in pages]
 
     results = in_parallel(prepare, originals.by_file(), ahead=AHEAD)

@@ -12,6 +12,8 @@ from litfass.store import Snapshot, queries
 
 T = TypeVar("T")
 
+_LARGE_FILE_BYTES = 2**20
+
 
 class Originals:
     def __init__(self, snapshot: Snapshot, rows: Sequence[int]) -> None:
@@ -26,7 +28,12 @@ class Originals:
         """The rows, with the pages of each file together."""
         return [list(rows) for _, rows in groupby(self._files, lambda row: self._files[row][0])]
 
-    def apply(self, work: Callable[[Picture], T], rows: Sequence[int]) -> dict[int, T]:
+    def is_costly(self, row: int) -> bool:
+        """Whether a row's file is large, or a canvas, which has no size."""
+        file, _ = self._files[row]
+        return not 0 < file.size < _LARGE_FILE_BYTES
+
+    def apply(self, work: Callable[[int, Picture], T], rows: Sequence[int]) -> dict[int, T]:
         """Do some work on these pages of one file. Those that have changed or are out of reach are left out."""
         file, _ = self._files[rows[0]]
         source = self._sources.get(file.source)
@@ -36,5 +43,5 @@ class Originals:
         with suppress(ImageError):
             for page, picture in enumerate(islice(original.pages() if original else (), max(wanted)), 1):
                 if page in wanted:
-                    results[wanted[page]] = work(picture)
+                    results[wanted[page]] = work(wanted[page], picture)
         return results

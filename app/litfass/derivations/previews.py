@@ -68,7 +68,7 @@ def _render_lost(writer: StoreWriter, start: int) -> int:
     originals = Originals(snapshot, sorted(lost))
 
     def render(rows: list[int]) -> dict[int, Rendered]:
-        rendered = originals.apply(render_previews, rows)
+        rendered = originals.apply(lambda _, picture: render_previews(picture), rows)
         return {row: (int(snapshot.layout.serials[row]), *previews) for row, previews in rendered.items()}
 
     with progress_bar("Previews", len(lost)) as bar:

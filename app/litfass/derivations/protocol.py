@@ -28,6 +28,8 @@ class Derivation(ABC):
 
     # Whether a long run updates it as it goes, rather than only at the end.
     keeps_pace: ClassVar[bool] = False
+    # The stage of a full run that it belongs to. While that is planned, a plain run leaves it alone.
+    stage: ClassVar[str] = ""
 
     @abstractmethod
     def update(self, writer: StoreWriter) -> None:

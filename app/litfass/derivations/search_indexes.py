@@ -16,9 +16,11 @@ from litfass.nearest import compressed
 from litfass.progress import log
 from litfass.recipe import KEYPOINTS
 from litfass.store import IndexPart, MatrixRecord, Snapshot
+from litfass.store.change import Change
 from litfass.store.checksums import is_intact
 from litfass.store.compaction import Compaction
 from litfass.store.matrix import Matrix
+from litfass.store.state import State
 from litfass.store.writer import StoreWriter
 
 _MERGE_RATIO = 4
@@ -34,6 +36,9 @@ class SearchIndexes(Derivation):
 
     def update(self, writer: StoreWriter) -> None:
         for record in writer.state.matrices:
+            if record.staleness in writer.state.progress:
+                _refresh(writer, record)
+        for record in writer.state.matrices:
             for start, stop in _due_ranges(record):
                 snapshot = writer.snapshot()
                 part = _build(writer, record, snapshot.matrix(record), snapshot.layout.current, start, stop)
@@ -46,6 +51,8 @@ class SearchIndexes(Derivation):
             what = f"the search index of {record.name}"
             if damaged := [part for part in record.parts if not is_intact(snapshot.path / part.folder)]:
                 yield Fault(what, partial(self._rebuild, record, damaged[0].start))
+            elif record.staleness in snapshot.state.progress:
+                yield from self.unfinished(what, snapshot.state.progress[record.staleness], record.rows)
             elif _due_ranges(record):
                 yield from self.unfinished(what, record.indexed_rows, record.rows)
 
@@ -61,6 +68,26 @@ class SearchIndexes(Derivation):
         with writer.change() as change:
             change.put_parts(record, start, [])
         self.update(writer)
+
+
+def mark_stale(change: Change, before: State, record: MatrixRecord, row: int) -> None:
+    """Note that a row has changed. Its old entry serves until the index is built again."""
+    if row < record.indexed_rows:
+        change.put_progress(record.staleness, min(row, before.progress.get(record.staleness, row)))
+
+
+def _refresh(writer: StoreWriter, record: MatrixRecord) -> None:
+    first = writer.state.progress[record.staleness]
+    snapshot = writer.snapshot()
+    parts = [
+        _build(writer, record, snapshot.matrix(record), snapshot.layout.current, part.start, part.stop)
+        for part in record.parts
+        if part.stop > first
+    ]
+    with writer.change() as change:
+        change.put_parts(record, first, parts)
+        change.put_progress(record.staleness, None)
+    writer.tidy()
 
 
 def ranges_to_build(parts: Sequence[IndexPart], rows: int, largest: int) -> Iterator[tuple[int, int]]:

@@ -9,11 +9,14 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import xxhash
 
-from litfass.descriptors.model_folder import RECIPE_FIELDS
+from litfass.descriptors.derived import lacks_derived, write_derived
+from litfass.descriptors.model_folder import DERIVED, RECIPE_FIELDS
 from litfass.descriptors.spec import Spec
 from litfass.errors import DescriptorError
 from litfass.machine import cache_folder
@@ -29,13 +32,20 @@ def export_once(spec: Spec) -> Path:
     folder = cache_folder("models") / cache_key(spec)
     if not folder.exists():
         log.info("Preparing %s, which happens once.", spec.method.name)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            result = Path(scratch, "result")
-            result.mkdir()
-            _run_exporter(spec, result)
-            if not folder.exists():  # Another indexer may have finished first.
-                result.rename(folder)
+        _make_folder(folder, partial(_run_exporter, spec))
+    recipe = read_recipe(spec, folder)
+    if lacks_derived(recipe, folder):
+        _make_folder(folder / DERIVED, partial(write_derived, recipe, folder))
     return folder
+
+
+def _make_folder(folder: Path, fill: Callable[[Path], None]) -> None:
+    with tempfile.TemporaryDirectory(dir=cache_folder("models")) as scratch:
+        result = Path(scratch, "result")
+        result.mkdir()
+        fill(result)
+        if not folder.exists():  # Another indexer may have finished first.
+            result.rename(folder)
 
 
 def read_recipe(spec: Spec, folder: Path) -> Recipe:

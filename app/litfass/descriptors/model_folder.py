@@ -11,15 +11,22 @@ TEXT_TOWER = "text.onnx"
 TOKEN_EMBEDDINGS = "words.npy"
 TOKENIZER = "tokenizer.json"
 
+
+DERIVED = "derived"  # SigLIP's subfolder, which has the following.
+INT8_TOWER = "int8.onnx"
+INT8_CHECK = "int8-check.npz"  # Some pictures, with their vectors in float32.
+PHRASES = "phrases.npz"
+PICTURE_FILES = (PICTURE_TOWER, f"{DERIVED}/{INT8_TOWER}", f"{DERIVED}/{INT8_CHECK}")
+
 TEXT_TOKENS = 64  # The length that the text tower's input is padded or cut to.
 
 
-def open_session(model_file: Path, threads: int, *, prepack_weights: bool = True) -> Any:
+def open_session(model: Path | bytes, threads: int, *, prepack_weights: bool = True) -> Any:
     """Load an ONNX file for the CPU. Prepacking is faster, but copies every weight into the process."""
     import onnxruntime
 
-    if not model_file.exists():
-        raise StoreError(f"the model {model_file.name} is missing from the store: run `litfass verify`")
+    if isinstance(model, Path) and not model.exists():
+        raise StoreError(f"the model {model.name} is missing from the store: run `litfass verify`")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
@@ -27,4 +34,4 @@ def open_session(model_file: Path, threads: int, *, prepack_weights: bool = True
     options.add_session_config_entry("session.force_spinning_stop", "1")
     if not prepack_weights:
         options.add_session_config_entry("session.disable_prepacking", "1")
-    return onnxruntime.InferenceSession(str(model_file), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

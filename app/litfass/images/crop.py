@@ -16,6 +16,15 @@ class Crop(NamedTuple):
     height: float
 
 
+def write_crop(crop: Crop | None) -> str:
+    """Write `x,y,width,height`, or nothing for the whole scan."""
+    return ",".join(f"{share:g}" for share in crop or ())
+
+
+def read_crop(text: str) -> Crop | None:
+    return Crop(*map(float, text.split(","))) if text else None
+
+
 def cropped(pixels: Pixels, crop: Crop | None) -> Pixels:
     """Cut a box of at least one pixel out. None leaves the picture whole."""
     if crop is None:

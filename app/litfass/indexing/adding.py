@@ -6,20 +6,23 @@ from contextlib import closing
 
 from litfass.derivations import Derivation
 from litfass.derivations.builders import MatrixBuilder, finish_rows, unload_models
-from litfass.derivations.matrices import picture_matrices
+from litfass.derivations.matrices import kept_matrices
 from litfass.derivations.protocol import batches
 from litfass.descriptors import uses_cuda
 from litfass.indexing.changes import Pending
 from litfass.indexing.options import IndexOptions
 from litfass.indexing.plan import Plan
 from litfass.indexing.report import IndexReport
-from litfass.indexing.workers import decode_all
+from litfass.indexing.workers import Work, decode_all
 from litfass.progress import progress_bar
 from litfass.recipe import KEYPOINTS
+from litfass.stages import PICTURES
 from litfass.store import FileState, NewFile
+from litfass.store.activity import working_on
 from litfass.store.writer import StoreWriter
 
-_FIRST_UPDATE_SECONDS = 10
+_FIRST_UPDATE_SECONDS = 3
+_UPDATE_SECONDS = 10
 _UPDATE_SHARE = 0.03
 
 
@@ -36,12 +39,18 @@ def add_files(
     files = _restricted_first(writer, plan.changes.pending)
     writer.outdated.update(file.replaces for file in files if file.replaces is not None)
     on_gpu = not options.ray and uses_cuda(options.device)
-    builders = [MatrixBuilder(writer.path, record, on_gpu) for record in picture_matrices(writer.state)]
+    builders = [MatrixBuilder(writer.path, record, on_gpu) for record in kept_matrices(writer.state)]
     can_compare = writer.state.newest(KEYPOINTS) is not None
     pace = _Pace(writer, derivations)
     replaced = []
-    results = decode_all(plan.walk.sources, builders, files, options.ray)
-    with progress_bar("Indexing", len(files), "files") as bar, closing(results):
+    results = decode_all(
+        plan.walk.sources, Work(builders, writer.state.configuration.crop), files, options.ray
+    )
+    with (
+        working_on(writer.path, PICTURES, 0),
+        progress_bar("Indexing", len(files), "files") as bar,
+        closing(results),
+    ):
         for batch in batches(zip(files, results, strict=True)):
             new, prepared = [], []
             for file, decoded in batch:
@@ -79,4 +88,4 @@ class _Pace:
             for derivation in self._derivations:
                 derivation.update(self._writer)
             taken = time.monotonic() - started
-            self._due = time.monotonic() + max(_FIRST_UPDATE_SECONDS, taken / _UPDATE_SHARE)
+            self._due = time.monotonic() + max(_UPDATE_SECONDS, taken / _UPDATE_SHARE)

@@ -9,12 +9,15 @@ import numpy as np
 from litfass.arrays import Rows
 from litfass.catalogue.edits import Log
 from litfass.catalogue.levels import Level
+from litfass.catalogue.names import printable
 from litfass.indexing.options import IndexOptions
 from litfass.indexing.plan import Plan
 from litfass.indexing.report import IndexReport, RowProblem, Standing
 from litfass.indexing.walk import nothing_selected
 from litfass.store import Snapshot, queries
 from litfass.store.change import UNJOINED, Change
+from litfass.store.runs import FailedFile, failed_files
+from litfass.store.state import Backlog
 from litfass.store.writer import StoreWriter
 
 # More than this share (and more than a handful), or than this many, needs the keeper's consent.
@@ -42,6 +45,7 @@ def apply_plan(
         change.add_matrix(matrix)
     for matrix in plan.matrices.dropped:
         change.drop_matrix(matrix)
+    change.put_backlogs(_backlogs(plan, failed_files(before.path)))
     _move_files(change, plan, report)
     if UNJOINED in before.state.progress:
         change.join_migrated()
@@ -60,6 +64,18 @@ def apply_plan(
     if plan.questions:
         plan.changes.pending.clear()
     return origins
+
+
+def _backlogs(plan: Plan, failed: Sequence[FailedFile] = ()) -> dict[int, Backlog]:
+    """A file that failed last time is tried again, but not waited for. A source out of reach keeps its backlog."""
+    hopeless = {one.path for one in failed}
+    counts = Counter(
+        file.source for file in plan.changes.pending if not (hopeless and printable(file.path) in hopeless)
+    )
+    walked = [
+        number for number, listing in plan.walk.listings.items() if counts[number] or not listing.hides(b"")
+    ]
+    return {number: Backlog(counts[number], counts[number]) for number in walked}
 
 
 def _move_files(change: Change, plan: Plan, report: IndexReport) -> None:
@@ -141,6 +157,8 @@ def remove_gone(change: Change, plan: Plan, options: IndexOptions, report: Index
             for first in gone:
                 change.items.retire(first)
     change.give_up_coming()
+    if not plan.questions:  # What is left has failed, and is reported as that.
+        change.put_backlogs(dict.fromkeys(_backlogs(plan), Backlog(0, 0)))
 
 
 def report_tables(writer: StoreWriter, plan: Plan, origins: Sequence[int], report: IndexReport) -> None:

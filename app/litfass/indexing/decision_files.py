@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from litfass.catalogue.edits import Log
 from litfass.catalogue.levels import Level
 from litfass.errors import LitfassError, SourceError
+from litfass.images.crop import read_crop
 from litfass.store.decisions import DECISIONS_FILE, add_decisions, create_decisions, entry_to_json, load_log
 from litfass.store.opening import require_store
 
@@ -47,6 +48,7 @@ def _read(file: Path) -> Log:
         digests = [digest for decision in log.decisions for digest in decision.subject.digests]
         digests += [name.digest for edit in log.edits for name in (*edit.pictures, *edit.apart)]
         list(map(bytes.fromhex, digests))
+        list(map(read_crop, (edit.value for edit in log.edits if edit.action == "crop")))
         for entry in (*log.decisions, *log.edits):
             datetime.fromisoformat(entry.when)
     except OSError as error:

@@ -9,11 +9,12 @@ from pathlib import Path
 from litfass.catalogue.decisions import Decision, new_key
 from litfass.catalogue.levels import Level
 from litfass.catalogue.names import printable
-from litfass.derivations.copies import DUPLICATES, can_compare, find_copies
+from litfass.derivations.copies import can_compare, find_copies
 from litfass.errors import OptionError
 from litfass.indexing.levels import releasing, restricting, whole_objects
 from litfass.indexing.options import Location
 from litfass.indexing.report import AccessReport, Standing, compare
+from litfass.stages import DUPLICATES
 from litfass.store import Snapshot, StoreReader, locate_store, queries
 from litfass.store.decisions import add_decisions, update_decisions
 from litfass.store.writer import StoreWriter

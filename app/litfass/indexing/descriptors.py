@@ -4,12 +4,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from litfass.descriptors import DEFAULT_DESCRIPTOR, PALETTE, Spec, parse_spec, prepare_descriptor
-from litfass.errors import DescriptorError
+from litfass.errors import DescriptorError, OptionError
 from litfass.identify import RECORD_BYTES, RECORD_VERSION
 from litfass.indexing.options import IndexOptions
 from litfass.recipe import KEYPOINTS, MAP, Recipe
+from litfass.stages import SIGLIP, Stages
 from litfass.store import MatrixRecord
 from litfass.store.state import State
+
+_AUTO = "auto"
 
 
 @dataclass
@@ -25,7 +28,7 @@ def plan_matrices(state: State, options: IndexOptions, identify: bool) -> Matrix
     if not state.matrices:
         specs = [*(specs or [parse_spec(DEFAULT_DESCRIPTOR)]), parse_spec(PALETTE)]
     for spec in specs:
-        _add_descriptor(plan, [*state.matrices, *plan.added], spec)
+        add_descriptor(plan, [*state.matrices, *plan.added], spec)
 
     present = [*state.matrices, *plan.added]
     if unknown := set(options.drop) - {record.name for record in present}:
@@ -46,7 +49,18 @@ def plan_matrices(state: State, options: IndexOptions, identify: bool) -> Matrix
     return plan
 
 
-def _add_descriptor(plan: MatrixPlan, present: list[MatrixRecord], spec: Spec) -> None:
+def chosen_default(state: State, plan: MatrixPlan, options: IndexOptions, stages: Stages) -> str:
+    """The name of the descriptor that the keeper wants to rank by, for as long as the store has it."""
+    kept = [record for record in (*state.matrices, *plan.added) if record not in plan.dropped]
+    names = [record.name for record in kept if record.recipe.is_descriptor]
+    names += [SIGLIP] if SIGLIP in stages.planned else []
+    if options.default_descriptor not in (None, _AUTO, *names):
+        raise OptionError.unknown("descriptor", str(options.default_descriptor), [*names, _AUTO])
+    name = options.default_descriptor or state.configuration.default_descriptor
+    return name if name in names else ""
+
+
+def add_descriptor(plan: MatrixPlan, present: list[MatrixRecord], spec: Spec) -> None:
     """A name that the store has keeps its vectors, unless its weights or its version differ."""
     if spec.name in (KEYPOINTS, MAP):
         raise DescriptorError(f"the label {spec.name} is taken")

@@ -1,15 +1,15 @@
 """The commands that apply the derivations to a store as it is: find duplicates, compact and verify."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from litfass.derivations import Fault, all_derivations
-from litfass.derivations.copies import DUPLICATES, CopyGuard, Duplicates
-from litfass.derivations.search_indexes import SearchIndexes
+from litfass.derivations import Fault, all_derivations, kept_up
 from litfass.errors import LitfassError, StoreError
 from litfass.indexing.options import Location
+from litfass.indexing.stages import compare_all, follow_crops, run_stages
 from litfass.recipe import KEYPOINTS
+from litfass.stages import DUPLICATES
 from litfass.store import StoreReader, locate_store
 from litfass.store.compaction import Compaction
 from litfass.store.opening import require_store, unsound_databases
@@ -21,12 +21,24 @@ def find_duplicates(store: Location | None = None) -> None:
     snapshot = StoreReader(locate_store(store)).snapshot()
     if KEYPOINTS not in snapshot.matrices:
         raise StoreError("finding duplicates needs keypoints: run `litfass index --identify`")
-    if snapshot.state.progress.get(DUPLICATES) != snapshot.rows:
+    configuration = snapshot.state.configuration
+    if snapshot.state.progress.get(DUPLICATES) != snapshot.rows or not configuration.duplicates:
         with StoreWriter.open(snapshot.path) as writer:
             with writer.change() as change:
-                change.configure(replace(writer.state.configuration, duplicates=True))
-            for derivation in (SearchIndexes(), Duplicates(), CopyGuard()):
-                derivation.update(writer)
+                change.put_stages(writer.state.configuration.stages.switched(DUPLICATES, on=True))
+            compare_all(writer)
+
+
+def finish_stages(store: Location | None = None, device: str = "auto") -> None:
+    """Go on with the stages that a full run has planned, without a look at the sources."""
+    with StoreWriter.open(locate_store(store)) as writer:
+        run_stages(writer, device)
+
+
+def apply_crops(store: Location | None = None) -> None:
+    """Make the vectors and the lettering follow the staff's crops."""
+    with StoreWriter.open(locate_store(store)) as writer:
+        follow_crops(writer, "cpu")
 
 
 @dataclass(frozen=True)
@@ -71,7 +83,7 @@ def verify_store(store: Location | None = None, *, repair: bool = True, device: 
     damage: list[Damage] = []
     with ExitStack() as stack:
         writer = stack.enter_context(StoreWriter.open(path)) if repair else None
-        for derivation in all_derivations(device):
+        for derivation in kept_up(reader.snapshot().state, device):
             is_repairing = any(one.repaired for one in damage)
             for fault in list(derivation.verify(reader.snapshot())):
                 found = _repaired(fault, writer) if writer else Damage(fault.what, False)

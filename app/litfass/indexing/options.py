@@ -10,6 +10,7 @@ from typing import TypeAlias
 from litfass.descriptors import Spec, parse_spec, uses_cuda
 from litfass.errors import OptionError, SourceError, require
 from litfass.sources import is_address
+from litfass.stages import MAP, SIGLIP, STAGES
 
 Location: TypeAlias = str | os.PathLike[str]
 
@@ -22,8 +23,14 @@ class IndexOptions:
         source: A folder or a IIIF address. Without one, all known sources are brought up to date.
         store: The store's folder.
         descriptors: Descriptors to add, such as "siglip2" or "lbp:radius=3".
+        default_descriptor: The descriptor to rank by, or "auto" for the best that the store holds.
+        full: Go on to every stage that isn't switched off.
         identify: Whether to keep keypoints.
         ocr: Whether to read the lettering.
+        crop: Whether to crop scans to their sheets.
+        duplicates: Whether to find the duplicates.
+        map: Whether to lay out the map.
+        siglip2: Whether to add SigLIP 2.
         metadata: A table to import.
         columns: Field -> that table's header for it.
         encoding: That table's encoding.
@@ -54,8 +61,14 @@ class IndexOptions:
     source: Location | None = None
     store: Location | None = None
     descriptors: Sequence[str] = ()
+    default_descriptor: str | None = None
+    full: bool = False
     identify: bool | None = None
     ocr: bool | None = None
+    crop: bool | None = None
+    duplicates: bool | None = None
+    map: bool | None = None
+    siglip2: bool | None = None
     metadata: Location | None = None
     columns: Mapping[str, str] | None = None
     encoding: str | None = None
@@ -92,6 +105,18 @@ class IndexOptions:
     @property
     def specs(self) -> list[Spec]:
         return [parse_spec(text) for text in self.descriptors]
+
+    @property
+    def switches(self) -> dict[str, bool]:
+        """The stages that are switched on or off. Adding or dropping a stage's matrix does that too."""
+        added = {spec.name: True for spec in self.specs if spec.name == SIGLIP}
+        dropped = {name: False for name in self.drop if name in (SIGLIP, MAP)}
+        return added | dropped | {stage: on for stage in STAGES if (on := getattr(self, stage)) is not None}
+
+    @property
+    def asked_stages(self) -> tuple[str, ...]:
+        """The stages that this run is to finish."""
+        return tuple(stage for stage in STAGES if self.full or getattr(self, stage))
 
     @property
     def table(self) -> str:

@@ -13,10 +13,11 @@ from litfass.images import count_pages
 from litfass.indexing import decisions
 from litfass.indexing.awaiting import awaited_tables, is_awaited_rule
 from litfass.indexing.changes import Changes, Pending, find_changes
-from litfass.indexing.descriptors import MatrixPlan, plan_matrices
+from litfass.indexing.descriptors import MatrixPlan, chosen_default, plan_matrices
 from litfass.indexing.imports import Import, harvest_import, harvested_columns, unanswered
 from litfass.indexing.options import IndexOptions, is_same_location
 from litfass.indexing.rules import Columns, chosen_group, plan_rules
+from litfass.indexing.stages import chosen_stages
 from litfass.indexing.tables import ReadTable, out_of_reach, read_tables, table_import
 from litfass.indexing.walk import Walk, walk_sources
 from litfass.machine import collector_paused, in_parallel
@@ -83,11 +84,14 @@ def make_plan(writer: StoreWriter, options: IndexOptions, awaited: str) -> Plan:
     questions = [question for origin in in_use for question in unanswered(origin, policy)]
     if coming.files and not options.metadata:
         questions += out_of_reach(origins, policy)
+    matrices = plan_matrices(writer.state, options, configuration.identify)
+    stages = chosen_stages(snapshot, options, identifies=configuration.identify)
+    default = chosen_default(writer.state, matrices, options, stages)
     return Plan(
-        configuration=replace(configuration, policy=policy),
+        configuration=replace(configuration, policy=policy, stages=stages, default_descriptor=default),
         withholdings=decisions.withholdings_by_id(snapshot, rules.withheld_ids),
         releases=decisions.releases_by_id(snapshot, rules.released_ids),
-        matrices=plan_matrices(writer.state, options, configuration.identify),
+        matrices=matrices,
         walk=walk,
         known=known,
         changes=changes,
@@ -104,6 +108,7 @@ def _configured(old: Configuration, options: IndexOptions) -> Configuration:
         old,
         identify=old.identify if identify is None else identify,
         ocr=old.ocr if options.ocr is None else options.ocr,
+        duplicates=old.duplicates and options.duplicates is not False,
         rate=options.rate or old.rate,
         language=options.language or old.language,
     )

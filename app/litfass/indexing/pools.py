@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from litfass.derivations.builders import MatrixBuilder
+from litfass.descriptors.model_folder import PICTURE_FILES
 from litfass.errors import SourceError, require
 from litfass.indexing import workers
-from litfass.indexing.workers import Opened, Result
+from litfass.indexing.workers import Opened, Result, Work
 from litfass.machine import ONE_THREAD_EACH, cores, die_with_parent, is_single_threaded, tune_process
 from litfass.store import MatrixRecord
 
@@ -27,9 +28,9 @@ class LocalPool:
     Elsewhere loky starts the processes. Unlike multiprocessing it doesn't run the calling program again.
     """
 
-    def __init__(self, builders: Sequence[MatrixBuilder], files: int) -> None:
+    def __init__(self, work: Work, files: int) -> None:
         self.size = min(cores(), files)
-        self._builders = builders
+        self._work = work
         self._forked: ProcessPoolExecutor | None = None
         if is_single_threaded():
             self._forked = ProcessPoolExecutor(
@@ -49,7 +50,7 @@ class LocalPool:
     def submit(self, files: Sequence[Opened]) -> Future[list[Result]]:
         executor: Executor = self._forked or self._spawned()
         try:
-            return executor.submit(workers.decode_files, self._builders, files)
+            return executor.submit(workers.decode_files, self._work, files)
         except BrokenExecutor:
             self._forked = None
             return self.submit(files)
@@ -70,7 +71,7 @@ class LocalPool:
 class ClusterPool:
     """Nodes need to see the pictures under the same path, but not the store: the models are sent to them."""
 
-    def __init__(self, address: str, builders: Sequence[MatrixBuilder]) -> None:
+    def __init__(self, address: str, work: Work) -> None:
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         self._ray = require("ray", "ray")
         try:
@@ -78,12 +79,13 @@ class ClusterPool:
         except (ConnectionError, ValueError) as error:
             raise SourceError(f"no Ray cluster answers at {address}: {error}") from error
         self.size = max(1, int(self._ray.cluster_resources().get("CPU", 1)))
-        self._models = self._ray.put([(builder.record, _model_bytes(builder)) for builder in builders])
+        self._models = self._ray.put([(builder.record, _model_files(builder)) for builder in work.builders])
+        self._crops = work.crops
         self._task = self._ray.remote(num_cpus=1, max_retries=_RETRIES)(_decode_on_node)
 
     def submit(self, files: Sequence[Opened]) -> Any:
         # Inside a list, Ray passes the reference and not the models themselves.
-        return self._task.remote([self._models], files)
+        return self._task.remote([self._models], self._crops, files)
 
     def result(self, task: Any) -> list[Result] | None:
         try:
@@ -100,26 +102,27 @@ class ClusterPool:
 _unpacked: dict[str, list[MatrixBuilder]] = {}  # On a node: the one run's builders.
 
 
-def _model_bytes(builder: MatrixBuilder) -> bytes | None:
-    model = builder.store / builder.record.model_folder / "model.onnx"
-    return model.read_bytes() if model.exists() else None
+def _model_files(builder: MatrixBuilder) -> dict[str, bytes]:
+    """By their paths within the store."""
+    paths = (f"{builder.record.model_folder}/{name}" for name in PICTURE_FILES)
+    return {path: (builder.store / path).read_bytes() for path in paths if (builder.store / path).exists()}
 
 
-def _decode_on_node(references: list[Any], files: Sequence[Opened]) -> list[Result]:
+def _decode_on_node(references: list[Any], crops: bool, files: Sequence[Opened]) -> list[Result]:
     run = references[0].hex()
     if run not in _unpacked:
         tune_process()
         _unpacked.clear()
         _unpacked[run] = _unpack(require("ray", "ray").get(references[0]))
-    return workers.decode_files(_unpacked[run], files)
+    return workers.decode_files(Work(_unpacked[run], crops), files)
 
 
-def _unpack(models: Sequence[tuple[MatrixRecord, bytes | None]]) -> list[MatrixBuilder]:
+def _unpack(models: Sequence[tuple[MatrixRecord, dict[str, bytes]]]) -> list[MatrixBuilder]:
     folder = Path(tempfile.mkdtemp(prefix="litfass-"))
-    for record, model in models:
-        if model:
-            (folder / record.model_folder).mkdir(parents=True)
-            (folder / record.model_folder / "model.onnx").write_bytes(model)
+    for _, files in models:
+        for path, content in files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
     builders = [MatrixBuilder(folder, record, on_gpu=False) for record, _ in models]
     weakref.finalize(builders[0], shutil.rmtree, folder, ignore_errors=True)
     return builders

@@ -74,7 +74,26 @@ class IndexReport(AccessReport):
     described: int = 0  # Pictures that a table's row was found for.
     rows_skipped: list[RowProblem] = field(default_factory=list)
     tables: list[TableReport] = field(default_factory=list)
+    stages_left_out: dict[str, str] = field(default_factory=dict)  # Each with why it couldn't start.
     dry_run: bool = False
+
+    def summary(self) -> str:
+        counts = {
+            "added": self.added,
+            "updated": self.updated,
+            "unchanged": self.unchanged,
+            "removed": self.removed,
+            "failed": len(self.failed),
+        }
+        more = {
+            "described by the table": self.described,
+            "withheld": self.withheld,
+            "derivatives": self.derivatives,
+            "other files ignored": self.ignored,
+        }
+        summary = ", ".join(f"{count:,} {name}" for name, count in counts.items())
+        summary += "".join(f"; {what}: {count:,}" for what, count in more.items() if count)
+        return f"Dry run, nothing was changed: {summary}" if self.dry_run else summary
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {

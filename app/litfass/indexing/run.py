@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from litfass.derivations import all_derivations
+from litfass.derivations import kept_up
 from litfass.derivations.matrices import Matrices
 from litfass.errors import LitfassError, SourceError, StoreError
 from litfass.indexing.adding import add_files
@@ -20,6 +20,7 @@ from litfass.indexing.levels import before_pages_move, outlasting_joins
 from litfass.indexing.options import IndexOptions, Location
 from litfass.indexing.plan import Plan, make_plan
 from litfass.indexing.report import IndexReport, Standing, compare
+from litfass.indexing.stages import run_stages
 from litfass.store import FileState, NewFile, Page, Snapshot, locate_store, queries
 from litfass.store.decisions import update_decisions
 from litfass.store.layout import Layout
@@ -40,12 +41,17 @@ def index(source: Location | None = None, **options: Any) -> IndexReport:
         LitfassError: If an option is wrong, nothing has been changed.
     """
     asked = IndexOptions(source, **options)
+    return run_index(asked, asked.asked_stages)
+
+
+def run_index(asked: IndexOptions, stages: Sequence[str]) -> IndexReport:
+    """A run that goes on to these of the planned stages."""
     store = locate_store(asked.store)
     with ExitStack() as stack:
         if not format_of(store):
             if not asked.may_restrict:  # Such a run's failure must be recorded, which needs a store.
                 asked.check()
-            if source is None:
+            if asked.source is None:
                 require_store(store)
             if asked.dry_run:
                 store = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -62,7 +68,7 @@ def index(source: Location | None = None, **options: Any) -> IndexReport:
             else stack.enter_context(recording_run(store, awaited))
         )
         try:
-            report = _run(writer, asked, run)
+            report = _run(writer, asked, stages, run)
         except OSError as error:  # The store's own failures have been named already.
             raise SourceError(f"{error.filename or 'the run failed'}: {error.strerror or error}") from error
         if report.refused:
@@ -70,7 +76,7 @@ def index(source: Location | None = None, **options: Any) -> IndexReport:
         return report
 
 
-def _run(writer: StoreWriter, options: IndexOptions, run: Run) -> IndexReport:
+def _run(writer: StoreWriter, options: IndexOptions, stages: Sequence[str], run: Run) -> IndexReport:
     try:
         options.check()
         if options.source is None and not writer.state.matrices:
@@ -92,6 +98,7 @@ def _run(writer: StoreWriter, options: IndexOptions, run: Run) -> IndexReport:
         source.finish()
     if not options.dry_run:
         _record_outcome(writer, plan, report, run)
+        report.stages_left_out = run_stages(writer, options.device, stages)
     return report
 
 
@@ -124,7 +131,7 @@ def _carry_out(
     record_decisions(writer.path, before_pages_move(writer.snapshot(), _replaced_pages(plan)))
     writer.tidy()
 
-    derivations = all_derivations(options.device)
+    derivations = kept_up(writer.state, options.device)
     Matrices(options.device).update(writer)
     replaced = add_files(writer, plan, options, derivations, report)
     if plan.changes.gone and plan.changes.pending:

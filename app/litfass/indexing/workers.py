@@ -9,6 +9,7 @@ from contextlib import closing
 from itertools import islice
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
+from litfass.cropping import find_sheet
 from litfass.derivations.builders import MatrixBuilder, Prepared, unload_models
 from litfass.derivations.protocol import AHEAD
 from litfass.errors import ImageError
@@ -19,6 +20,13 @@ from litfass.store import Page, render_previews
 
 _FILES_PER_TASK = 8
 _TASKS_PER_WORKER = 4
+
+
+class Work(NamedTuple):
+    """What is to be done with each picture."""
+
+    builders: Sequence[MatrixBuilder]
+    crops: bool
 
 
 class Decoded(NamedTuple):
@@ -45,18 +53,19 @@ class Pool(Protocol):
     def close(self, *, abort: bool) -> None: ...
 
 
-def decode_files(builders: Sequence[MatrixBuilder], files: Sequence[Opened]) -> list[Result]:
+def decode_files(work: Work, files: Sequence[Opened]) -> list[Result]:
     """All the work on some files."""
-    unload_models(besides=builders)
-    return [file if isinstance(file, str) else _decode(builders, file) for file in files]
+    unload_models(besides=work.builders)
+    return [file if isinstance(file, str) else _decode(work, file) for file in files]
 
 
-def _decode(builders: Sequence[MatrixBuilder], file: Original) -> Result:
+def _decode(work: Work, file: Original) -> Result:
     try:
         decoded = Decoded(file.digest(), [], [])
         for picture in file.pages():
-            decoded.pages.append(Page(picture.width, picture.height, render_previews(picture)))
-            decoded.prepared.append([builder.prepare(picture) for builder in builders])
+            crop = find_sheet(picture.pixels) if work.crops else None
+            decoded.pages.append(Page(picture.width, picture.height, render_previews(picture), crop))
+            decoded.prepared.append([builder.prepare(picture, crop) for builder in work.builders])
     except ImageError as error:
         return str(error)
     return decoded
@@ -64,7 +73,7 @@ def _decode(builders: Sequence[MatrixBuilder], file: Original) -> Result:
 
 def decode_all(
     sources: Mapping[int, Source],
-    builders: Sequence[MatrixBuilder],
+    work: Work,
     files: Sequence[Pending],
     ray: str | None,
 ) -> Generator[Result, None, None]:
@@ -76,7 +85,7 @@ def decode_all(
         except ImageError as error:
             return str(error)
 
-    pool: Pool = ClusterPool(ray, builders) if ray else LocalPool(builders, len(files))
+    pool: Pool = ClusterPool(ray, work) if ray else LocalPool(work, len(files))
     is_remote = any(source.version_identifies_content for source in sources.values())
     opened = in_parallel(open_file, files, ahead=AHEAD) if is_remote else (open_file(file) for file in files)
     per_task = 1 if is_remote else min(_FILES_PER_TASK, 1 + len(files) // (8 * _TASKS_PER_WORKER * pool.size))

@@ -15,6 +15,7 @@ from litfass.nearest.space import Space
 _EXPANSIONS = (5, 10, 20)
 _UNLIKE_WEIGHT = 0.5
 _NEAR_SPREADS = 1  # What is so many standard deviations nearer to a dislike than is usual, is near it.
+_MOST_NEAR = 200
 # Fewer allowed rows than this share are gathered and scored alone.
 _SPARSE = 0.25
 _SHALLOW_COUNT = 100
@@ -73,6 +74,18 @@ def rank(terms: Sequence[Term], allowed: Mask, count: int, *, rerank: bool = Fal
     return _nearest(current, allowed, count)
 
 
+def near_dislikes(terms: Sequence[Term], allowed: Mask) -> Mask:
+    """The allowed rows that are much like the terms' dislikes."""
+    near = np.zeros(len(allowed), bool)
+    for term in terms:
+        assert term.unlike is not None
+        towards = Term(term.space, term.unlike)
+        usual, spread = term.space.usual_distance(*towards.points())
+        rows, distances = _nearest([towards], allowed, _MOST_NEAR)
+        near[rows[distances < usual - _NEAR_SPREADS * spread]] = True
+    return near
+
+
 def _nearest(terms: Sequence[Term], allowed: Mask, count: int) -> Ranking:
     rows = _rows_to_score(terms, allowed, count)
     distances = _blended_distances(terms, rows)
@@ -105,12 +118,12 @@ def _rows_to_score(terms: Sequence[Term], allowed: Mask, count: int) -> Rows | N
     term = terms[0]
     space = term.space
     many_pass = passing > max(FEWEST_ROWS // 2, 20 * count)
-    if space.index and many_pass and len(terms) == 1 and not space.centre:
+    if space.index and many_pass and len(terms) == 1:
         points, weights = term.points()
         # The nearest lists only hold the answer for one picture, a first page or two, and next to no filter.
         one_picture = term.expands and len(points) == len(term.like) == 1
         usual = one_picture and count <= _SHALLOW_COUNT and passing > _UNFILTERED_SHARE * space.size
-        return space.index.candidates(weights @ points, allowed, count, thorough=not usual)
+        return space.index.candidates(space.direction(weights @ points), allowed, count, thorough=not usual)
     return np.flatnonzero(allowed) if passing < _SPARSE * len(allowed) else None
 
 

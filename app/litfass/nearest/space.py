@@ -15,6 +15,7 @@ _BLOCK_VALUES = 2**22  # A scan copies no more than this at a time, and shares t
 _PARALLEL_FROM_BLOCKS = 4
 _MEAN_SAMPLE = 10_000
 _SPREAD_SAMPLE = 200
+_USUAL_COSINE = 0.6  # Between a centred picture and the last of its results.
 
 
 class Space:
@@ -53,6 +54,17 @@ class Space:
     def place(self, stored: Vectors) -> Vectors:
         """Turn vectors in the matrix's form into points of this space, of the same shape."""
         return unit(stored - self._mean) if self.centre else stored
+
+    def direction(self, point: Floats) -> Floats:
+        """Return the vector whose products with the stored rows rank them about as their cosines to `point` do.
+
+        Centring favours a row that is near the mean. A share of the mean makes up for that.
+        """
+        if not self.centre:
+            return point
+        radius = np.sqrt(max(1e-6, 1 - float(self._mean @ self._mean)))  # The rows' usual distance from it.
+        direction: Floats = unit(point) + np.float32(_USUAL_COSINE / radius) * self._mean
+        return direction
 
     def distances(self, points: Vectors, weights: Floats, rows: Rows | None = None) -> Floats:
         """Return the weighted mean distance from `points` (n × length) to each of `rows`, or to all."""

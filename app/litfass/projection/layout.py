@@ -18,10 +18,12 @@ from litfass.progress import log
 from litfass.recipe import MAP, MapBasis, Recipe
 from litfass.search.holdings import Holdings
 from litfass.search.spaces import choose_descriptors, space_of
-from litfass.store import MatrixRecord, StoreReader, locate_store
+from litfass.store import MatrixRecord, Snapshot, StoreReader, locate_store
+from litfass.store.checksums import is_intact
 from litfass.store.writer import StoreWriter
 
 _LANDMARKS = 20_000
+_OUTGROWN = 2
 _COMPONENTS = 50
 _PCA_SAMPLE = 4000
 _FEWEST_FOR_TSNE = 10
@@ -32,14 +34,35 @@ def lay_out(
 ) -> None:
     """Make the map, unless the store has one of this descriptor. Indexing keeps it up to date."""
     reader = StoreReader(locate_store(store))
-    known = reader.snapshot().matrices.get(MAP)
-    basis = known.recipe.basis.name if known and known.recipe.basis else ""
-    if known and not again and descriptor in ("", basis):
+    basis = _basis_of(reader.snapshot())
+    if basis and not again and descriptor in ("", basis):
         return
-    with StoreWriter.open(reader.path) as writer, tempfile.TemporaryDirectory() as scratch:
-        snapshot = reader.snapshot()
+    with StoreWriter.open(reader.path) as writer:
+        make_map(writer, descriptor, seed)
+        with writer.change() as change:
+            change.put_stages(writer.state.configuration.stages.switched(MAP, on=True))
+
+
+def _basis_of(snapshot: Snapshot) -> str:
+    known = snapshot.matrices.get(MAP)
+    return known.recipe.basis.name if known and known.recipe.basis else ""
+
+
+def needs_layout(snapshot: Snapshot) -> bool:
+    """Whether there is no map, or one that was laid out from a small part of today's collection."""
+    record = snapshot.state.newest(MAP)
+    if record is None or not is_intact(snapshot.path / record.model_folder):
+        return True
+    landmarks = len(Landmarks.load(snapshot.path / record.model_folder).rows)
+    return _OUTGROWN * landmarks < min(Holdings(snapshot, "staff").count, _LANDMARKS)
+
+
+def make_map(writer: StoreWriter, descriptor: str = "", seed: int = 0) -> None:
+    """With no descriptor, that of the last map, or else the default."""
+    with tempfile.TemporaryDirectory() as scratch:
+        snapshot = writer.snapshot()
         holdings = Holdings(snapshot, "staff")
-        (record, _), *others = choose_descriptors(snapshot, descriptor or basis)
+        (record, _), *others = choose_descriptors(snapshot, descriptor or _basis_of(snapshot))
         if others or not holdings.count:
             raise QueryError("a map needs one descriptor, and at least one item")
         space_of(holdings, record, centre=False).require_vectors("a map")

@@ -7,6 +7,7 @@ from litfass.identify import Kind
 from litfass.search.item import Item
 
 Outline: TypeAlias = list[tuple[float, float]]
+Verdict: TypeAlias = Literal["held", "not-held", "unknown", "unchecked"]
 Reason: TypeAlias = Literal["title", "catalogue", "lettering", "description", "picture", "colour"]
 
 
@@ -58,24 +59,31 @@ class ValueCount:
 class Facets:
     years: list[YearCount]
     columns: dict[str, list[ValueCount]]
+    distinct: dict[str, int]  # How many values each column has among what was found.
 
 
 @dataclass(frozen=True)
 class Answer:
-    """Each result and match is the best picture of an object. `total` counts the objects that pass the filters.
+    """Each result and match is the best picture of an object. `total` counts the objects that were found.
 
     `identified` says whether the check for copies ran and was conclusive: only then does no match mean "not held".
+    `verdicts` says that for each picture. `follows` has the ids of the held pictures that stand in for uploads.
+    `word_hits` counts the objects that have the words, and `unfinished` names the stages that indexing has yet to finish.
     """
 
     descriptor: str
     identified: bool
+    verdicts: list[Verdict]
     matches: list[Match]
     shared_parts: list[Match]
+    follows: list[str]
     results: list[Result]
     more: bool
     total: int
+    word_hits: int | None
     facets: Facets | None
     objects: list[Object] | None  # Empty: none was found, so the whole picture was used.
+    unfinished: list[str]
 
     def to_json(self) -> dict[str, Any]:
         document: dict[str, Any] = _plain(self)

@@ -16,7 +16,7 @@ from litfass.search.example import Example
 from litfass.search.item import Item
 from litfass.search.models import Models
 from litfass.search.query import Query
-from litfass.search.spaces import descriptors_of, space_of
+from litfass.search.spaces import descriptors_of, is_centred, space_of
 from litfass.search.status import read_status
 from litfass.search.view import View
 from litfass.segmentation import FoundObject, Segmenter, load_detector
@@ -126,7 +126,9 @@ class Collection:
                 cards = beside.submit(view.snapshot.cards)
                 for record in list(descriptors_of(view.snapshot).values())[:1]:
                     self.models.describer(view.snapshot, record).describe(np.zeros((8, 8, 3), np.uint8))
-                    space_of(view, record, centre=False)
+                    space_of(view, record, centre=is_centred(view, Query())).place(
+                        view.snapshot.matrix(record)[:1]
+                    )
                 cards.result()
 
         self.read(load)

@@ -24,6 +24,7 @@ class Example:
     encoded: bytes = b""  # The file it was decoded from, where that is small enough to pass on.
     mask: Pixels | None = None  # (height, width), non-zero inside a polygon.
     corner: tuple[float, float] = (0, 0)  # Where a region begins, in its original's pixels.
+    is_region: bool = False
 
     def region(self, region: Region) -> "Example":
         """Cut out a region's bounding box, with a mask if it is a polygon. Raises `QueryError` if it is tiny."""
@@ -42,4 +43,4 @@ class Example:
                 raise QueryError(_TOO_SMALL)
         scale = self.picture.width / width
         picture = Picture(crop, max(1, round((right - left) * scale)), max(1, round((bottom - top) * scale)))
-        return Example(picture, mask=mask, corner=(left * scale, top * scale))
+        return Example(picture, mask=mask, corner=(left * scale, top * scale), is_region=True)

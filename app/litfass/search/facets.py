@@ -12,8 +12,11 @@ from litfass.search.answer import Facets, ValueCount, YearCount
 from litfass.search.filters import YEARS, facet_columns
 from litfass.search.holdings import Holdings
 from litfass.search.query import Query
+from litfass.store import Snapshot
+from litfass.store.words import words_of
 
 _SHOWN_VALUES = 12
+_FOUND_VALUES = 50
 _MOST_BARS = 30
 _BAR_YEARS = (1, 2, 5, 10, 20, 50, 100, 500)
 
@@ -35,6 +38,7 @@ def count_facets(holdings: Holdings, query: Query, base: Mask, masks: dict[str, 
 
     counted: dict[str | None, Rows] = {}
     columns = {}
+    distinct = {}
     for column in facet_columns(snapshot):
         # Folders are drilled into instead: the chosen one's subfolders are offered.
         besides = column if column in masks and column != "folder" else None
@@ -45,11 +49,26 @@ def count_facets(holdings: Holdings, query: Query, base: Mask, masks: dict[str, 
         counts = counted[besides]
         codes = values.codes.get((column, depth), np.zeros(0, np.intp))
         codes = codes[counts[codes] > 0]
-        if len(best := codes[np.argsort(-counts[codes], kind="stable")[:_SHOWN_VALUES]]):
-            columns[column] = [ValueCount(values.names[code], int(counts[code])) for code in best]
+        if len(codes):
+            distinct[column] = len(codes)
+            by_count = codes[np.argsort(-counts[codes], kind="stable")].tolist()
+            shown = _shown(snapshot, query, column, by_count, values.names)
+            columns[column] = [ValueCount(values.names[code], int(counts[code])) for code in shown]
     # The year filter starts at the year 1.
     dated = holdings.objects.firsts(passing(YEARS) & (cards.years[1] > 0))
-    return Facets(_year_counts(cards.years.compress(dated, axis=1).clip(1)), columns)
+    return Facets(_year_counts(cards.years.compress(dated, axis=1).clip(1)), columns, distinct)
+
+
+def _shown(snapshot: Snapshot, query: Query, column: str, by_count: list[int], names: list[str]) -> list[int]:
+    """The most frequent values, or those that have the sought words. A chosen one is never left out."""
+    shown = by_count[:_SHOWN_VALUES]
+    if sought := [word for find in query.find if find.column == column for word in words_of(find.value)]:
+        plain = snapshot.memo.get("plain values", lambda: [" ".join(words_of(name)) for name in names])
+        found = [code for code in by_count if all(word in plain[code] for word in sought)]
+        shown = sorted(found, key=lambda code: plain[code] != " ".join(sought))[:_FOUND_VALUES]
+    chosen = query.facet_filters().get(column, [])
+    codes = {snapshot.cards().values.get(f"{column}={value}") for value in chosen}.difference(shown)
+    return shown + ([code for code in by_count if code in codes] if codes else [])
 
 
 def _count_codes(holdings: Holdings, passing: Mask) -> Rows:

@@ -12,6 +12,7 @@ from litfass.errors import NotFoundError
 from litfass.search.item import Item, ObjectSummary
 from litfass.search.objects import Objects
 from litfass.store import PreviewSize, Snapshot
+from litfass.store.previews import cropped_thumbnail
 from litfass.store.snapshot import Memo
 
 _LABELS = [level.label for level in Level]
@@ -90,14 +91,18 @@ class Holdings:
                 metadata={key: displayed(cell) for key, cell in one.public.items()},
                 object=summary,
                 page=one.page or None,
+                crop=list(one.crop) if one.crop else None,
                 level=_LABELS[level],
             )
             for one, summary, level in zip(stored, objects, self.snapshot.levels[rows].tolist(), strict=True)
         ]
 
     def preview_at(self, row: int, size: PreviewSize) -> bytes:
-        """A JPEG. Where the public may only see the thumbnail, that is also the preview."""
+        """A JPEG: the thumbnail of the sheet, or the whole scan. That is no larger where the public may see no more."""
         if not self.visible[row]:
             raise NotFoundError("the collection has no such item")
-        is_capped = self.audience == "public" and self.snapshot.levels[row] == Level.THUMBNAIL
-        return self.snapshot.preview(row, "thumbnail" if is_capped else size)
+        snapshot = self.snapshot
+        if size == "thumbnail" and (crop := snapshot.wanted_crop(row, snapshot.crops([row])[0].found)):
+            return cropped_thumbnail(snapshot.preview(row, "preview"), crop)
+        is_capped = self.audience == "public" and snapshot.levels[row] == Level.THUMBNAIL
+        return snapshot.preview(row, "thumbnail" if is_capped else size)

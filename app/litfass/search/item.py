@@ -17,7 +17,7 @@ class ObjectSummary:
 class Item:
     """`path` is relative to its source. `page` counts from 1 in a file of several, and is otherwise null.
 
-    `crop` is null: the whole scan is the picture. `level` is its access level.
+    `crop` is the sheet within the scan, as x, y, width and height in shares, or null. `level` is its access level.
     """
 
     row: int
@@ -34,6 +34,12 @@ class Item:
     @property
     def title(self) -> str:
         return self.metadata.get("title") or PurePosixPath(self.path).stem
+
+    @property
+    def sheet_size(self) -> tuple[int, int]:
+        """The width and height of what the thumbnail shows, in the original's pixels."""
+        *_, width, height = self.crop or (1, 1)
+        return max(1, round(width * self.width)), max(1, round(height * self.height))
 
     def to_json(self) -> dict[str, Any]:
         document = vars(self) | {"object": vars(self.object).copy()}

@@ -88,7 +88,7 @@ class MapTiles:
                 id=item.id,
                 title=item.title,
                 at=self.positions[item.row].tolist(),
-                shape=item.width / item.height,
+                shape=item.sheet_size[0] / item.sheet_size[1],
             )
             for item in holdings.items_at(map(self.typical, pictured))
         ]

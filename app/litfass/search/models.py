@@ -5,13 +5,15 @@ from collections.abc import Callable
 from typing import TypeVar, cast
 
 from litfass.arrays import Vectors
+from litfass.cropping import find_sheet
 from litfass.descriptors import Describer, load_describer
 from litfass.descriptors.text import TextEncoder
+from litfass.images.crop import cropped
 from litfass.machine import release_freed_memory
 from litfass.nearest import as_stored
 from litfass.search.example import Example
 from litfass.segmentation import Segmenter
-from litfass.store import MatrixRecord, Snapshot
+from litfass.store import MatrixRecord, Snapshot, queries
 
 T = TypeVar("T")
 
@@ -54,6 +56,10 @@ class Models:
         """Of shape (record.length,)."""
         known = example.vectors.get(record.fingerprint)
         if known is None or known.shape != (record.length,):
-            described = self.describer(snapshot, record).describe(example.picture.pixels, example.mask)
+            pixels = example.picture.pixels
+            # A scan must be cropped as the collection's are. Where none is, that would only cost time.
+            if not example.is_region and snapshot.state.configuration.crop and queries.has_crops(snapshot):
+                pixels = cropped(pixels, find_sheet(pixels))
+            described = self.describer(snapshot, record).describe(pixels, example.mask)
             known = example.vectors[record.fingerprint] = as_stored(described, record.recipe.distance)
         return cast(Vectors, known)

@@ -49,7 +49,7 @@ def check_photo(view: View, query: Query, picture: Picture) -> PhotoCheck:
             return PhotoCheck(answer, "held", match)
         printings.append((match, differences))
 
-    impression = impression_of(picture.pixels, np.asarray(next(iter(example.vectors.values())), np.float32))
+    impression = impression_of(picture.pixels, np.asarray(view.vector(example), np.float32))
     if printings:
         return PhotoCheck(answer, "variant", *printings[0], impression)
     if answer.matches or not answer.identified:

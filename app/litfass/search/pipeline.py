@@ -2,68 +2,94 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial, reduce
-from itertools import chain
+from itertools import chain, tee
 
 import numpy as np
 
 from litfass.arrays import Mask
 from litfass.errors import QueryError
-from litfass.nearest import rank
+from litfass.nearest import near_dislikes, rank
 from litfass.search import filters
 from litfass.search.answer import Answer, Reason
+from litfass.search.descriptions import fitting
 from litfass.search.example import Example
 from litfass.search.facets import count_facets
 from litfass.search.holdings import Holdings
 from litfass.search.item import Item
-from litfass.search.matching import Identification, can_identify, identify
+from litfass.search.matching import Identification, identify
 from litfass.search.models import Models
 from litfass.search.paging import Tier, in_catalogue_order, page_of
 from litfass.search.query import MAX_OFFSET, Query
 from litfass.search.spaces import choose_descriptors, text_descriptor
 from litfass.search.subjects import Subjects, resolve
 from litfass.search.terms import build_terms
+from litfass.search.unfinished import unfinished_stages
 from litfass.store import Snapshot
 
 
 def answer_query(holdings: Holdings, models: Models, query: Query, examples: Sequence[Example]) -> Answer:
     snapshot = holdings.snapshot
     subjects = resolve(holdings, query, examples, models.segmenter)
+
     # Without a model that understands descriptions, the search box can only mean words.
     describes = bool(query.ask) and text_descriptor(snapshot) is not None
     words = query.q if describes else f"{query.q} {query.ask}".strip()
     base, masks = filters.of_query(holdings, query, words)
     passing = reduce(np.logical_and, masks.values(), base)
-    allowed = _without_named(holdings, query, subjects, passing)
 
-    terms, reasons = build_terms(holdings, models, query, subjects, allowed)
-    if not (terms or words or masks or query.sort or query.object):
+    found = Identification()
+    if query.identify:
+        found = identify(holdings, subjects, passing, by_object=not query.object)
+    like = [found.followed.get(position, piece) for position, (_, piece) in enumerate(subjects.pieces)]
+
+    allowed = _without_named(holdings, query, subjects, passing)
+    asked = build_terms(holdings, models, query, like, subjects.unlike, allowed)
+    is_listing = bool(words or masks or query.sort or query.object)
+    if not (asked.terms or is_listing):
         raise QueryError(
             "there is nothing to search with: give a picture, an item, words, a colour or a filter"
         )
-    tiers: Iterable[Tier] = [(reasons + (["catalogue"] if words else []), allowed)]
-    if describes:
-        tiers = _words_then_description(snapshot, query.ask, reasons, allowed)
-    elif words and not terms and not query.sort:
+
+    hits = filters.with_words(snapshot, query.ask) if describes else None
+    if asked.description and not like:  # Beside a picture, a description only shifts the ranking.
+        fits = fitting(*asked.description, holdings.visible, allowed)
+        base = base & (fits if hits is None else fits | hits)
+        allowed &= base
+
+    is_ranked = bool(asked.reasons) or not is_listing
+    tiers: Iterable[Tier] = [(asked.reasons + (["catalogue"] if words else []), allowed)]
+    if hits is not None:
+        tiers = _words_then_description(snapshot, query.ask, asked.reasons, allowed, allowed & hits)
+    elif words and not is_ranked and not query.sort:
         tiers = (([reason], tier) for reason, tier in filters.word_tiers(snapshot, words, allowed))
+    if subjects.unlike and not is_ranked:
+        tiers = _with_some_last(tiers, near_dislikes(asked.terms, allowed))
+
     order = (
-        partial(rank, terms, rerank=query.rerank) if terms else partial(in_catalogue_order, holdings, query)
+        partial(rank, asked.terms, rerank=query.rerank)
+        if is_ranked
+        else partial(in_catalogue_order, holdings, query)
     )
     results, more = page_of(holdings, query, tiers, order)
 
-    found = Identification()
-    if query.identify and subjects.pieces and can_identify(snapshot):
-        pictures = [(number, piece) for number, piece in subjects.pieces if isinstance(piece, Example)]
-        found = identify(holdings, pictures or subjects.pieces, passing, by_object=not query.object)
+    def count(mask: Mask) -> int:
+        return int(np.count_nonzero(mask if query.object else holdings.objects.firsts(mask)))
+
+    total = count(allowed)
     return Answer(
         descriptor=query.descriptor or choose_descriptors(snapshot, "")[0][0].name,
         identified=found.is_conclusive,
+        verdicts=list(found.verdicts),
         matches=list(found.matches),
         shared_parts=list(found.shared_parts),
+        follows=list(dict.fromkeys(item.id for item in found.followed.values())),
         results=results,
         more=more and query.offset + query.top <= MAX_OFFSET,
-        total=int(np.count_nonzero(allowed if query.object else holdings.objects.firsts(allowed))),
+        total=total,
+        word_hits=count(allowed & hits) if hits is not None else total if words else None,
         facets=count_facets(holdings, query, base, masks) if query.facets else None,
         objects=subjects.objects,
+        unfinished=[one.stage for one in unfinished_stages(snapshot) if not one.problem],
     )
 
 
@@ -76,9 +102,16 @@ def _without_named(holdings: Holdings, query: Query, subjects: Subjects, passing
 
 
 def _words_then_description(
-    snapshot: Snapshot, words: str, reasons: list[Reason], allowed: Mask
+    snapshot: Snapshot, words: str, reasons: list[Reason], allowed: Mask, hits: Mask
 ) -> Iterable[Tier]:
-    hits = allowed & filters.with_words(snapshot, words)
     others = [reason for reason in reasons if reason != "description"]
     by_words = (([reason, *others], tier) for reason, tier in filters.word_tiers(snapshot, words, hits))
     return chain(by_words, [(reasons, allowed & ~hits)])
+
+
+def _with_some_last(tiers: Iterable[Tier], last: Mask) -> Iterable[Tier]:
+    """A dislike doesn't reorder a list. It only moves what is like it to the end."""
+    first_pass, second_pass = tee(tiers)
+    return chain(
+        ((why, tier & ~last) for why, tier in first_pass), ((why, tier & last) for why, tier in second_pass)
+    )

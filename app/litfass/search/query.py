@@ -63,16 +63,27 @@ class Query(BaseModel):
     )
 
     descriptor: str = Field("", description="What to compare by: a name, or a blend such as `lbp@1+ccv@2`.")
-    centre: bool = Field(False, description="Subtract the collection's mean from every vector.")
+    centre: bool | None = Field(
+        None,
+        description="Subtract the collection's mean from every vector. By default, only where SigLIP ranks unasked.",
+    )
     rerank: bool = Field(False, description="Expand the query with its nearest neighbours.")
     identify: bool = Field(
-        True, description="Look for verified copies of the uploads, else of the items: ten at most."
+        True,
+        description="Look for verified copies of the uploads, else of the first ten items. An upload that is held is then ranked as that item.",
     )
     sort: Literal["", "date", "-date", "added"] = Field(
         "", description="The order, where nothing ranks by distance."
     )
-    fold: bool = Field(False, description="Show each group of copies as one result.")
+    fold: bool | None = Field(
+        None, description="Show each group of copies as one result. By default, only the pages do."
+    )
     facets: bool = Field(False, description="Count the items by year, creator, folder and chosen columns.")
+    find: Several[Facet] = Field(
+        [],
+        max_length=50,
+        description="With `facets`: `COLUMN=TEXT` counts the values that contain this text.",
+    )
     top: int = Field(24, ge=1, le=MAX_TOP, description="How many results to return.")
     offset: int = Field(0, ge=0, le=MAX_OFFSET, description="How many results to skip.")
 

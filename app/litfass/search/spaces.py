@@ -7,12 +7,37 @@ from litfass.errors import QueryError, StoreError
 from litfass.nearest import Space
 from litfass.nearest.compressed import CompressedIndex, Part
 from litfass.search.holdings import Holdings
+from litfass.search.query import Query
+from litfass.stages import SIGLIP
 from litfass.store import MatrixRecord, Snapshot
+
+_FEWEST_TO_CENTRE = 3
 
 
 def descriptors_of(snapshot: Snapshot) -> dict[str, MatrixRecord]:
-    """The searchable descriptors. The first is the default."""
-    return {name: record for name, record in snapshot.matrices.items() if record.recipe.is_descriptor}
+    """The searchable descriptors. The first is the default: the keeper's choice, else SigLIP, else the oldest."""
+    chosen = snapshot.state.configuration.default_descriptor
+    records = [record for record in snapshot.matrices.values() if record.recipe.is_descriptor]
+    records.sort(key=lambda record: (record.name != chosen, not _is_siglip(record)))
+    return {record.name: record for record in records}
+
+
+def oldest_descriptor(snapshot: Snapshot) -> MatrixRecord:
+    """The one that the store was built with. It stays the same when a better one is added."""
+    choose_descriptors(snapshot, "")  # It raises if there is none.
+    return next(record for record in snapshot.matrices.values() if record.recipe.is_descriptor)
+
+
+def is_centred(holdings: Holdings, query: Query) -> bool:
+    """Unless the query says otherwise, SigLIP is centred when it ranks by default."""
+    if query.centre is not None or query.descriptor:
+        return bool(query.centre)
+    ((record, _),) = choose_descriptors(holdings.snapshot, "")
+    return _is_siglip(record) and holdings.count >= _FEWEST_TO_CENTRE
+
+
+def _is_siglip(record: MatrixRecord) -> bool:
+    return record.recipe.method == SIGLIP and record.recipe.distance == "cosine"
 
 
 def choose_descriptors(snapshot: Snapshot, text: str) -> list[tuple[MatrixRecord, float]]:

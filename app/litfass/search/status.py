@@ -10,6 +10,7 @@ from litfass.catalogue.records import Kind
 from litfass.errors import StoreError
 from litfass.search.capabilities import Capabilities
 from litfass.search.spaces import descriptors_of
+from litfass.search.unfinished import Unfinished, with_time_left
 from litfass.search.view import View
 from litfass.store import Snapshot, queries
 from litfass.store.runs import Run, last_run
@@ -40,8 +41,10 @@ class Status:
     withheld: int  # The pictures that the public doesn't see.
     levels: dict[str, int]
     retired_rows: int
-    descriptors: dict[str, DescriptorStatus]
-    unfinished: list[str]
+    descriptors: dict[str, DescriptorStatus]  # The default comes first.
+    unfinished: list[str]  # Matrices.
+    stages: list[Unfinished]  # Those that have work left.
+    stages_off: list[str]
     offers: Capabilities
     columns: list[str]
     publication: Publication
@@ -72,6 +75,8 @@ def read_status(view: View) -> Status:
             for name, record in descriptors_of(snapshot).items()
         },
         unfinished=[record.name for record in snapshot.unfinished],
+        stages=with_time_left(snapshot),
+        stages_off=list(snapshot.state.configuration.stages.skipped),
         offers=view.capabilities,
         columns=sorted({key for origin in origins for key in origin.headers} - {"file"}),
         publication=Publication(

@@ -24,6 +24,7 @@ class Subjects:
     # Each upload and item, or each of its regions, with the number of the upload or item.
     pieces: list[tuple[int, Example | Item]]
     objects: list[Object] | None
+    uploads: int
 
 
 def resolve(
@@ -46,7 +47,9 @@ def resolve(
     for number, (key, whole) in enumerate(wholes.items()):
         parts = map(_opened(holdings, whole).region, regions[key]) if key in regions else [whole]
         pieces += [(number, part) for part in parts]
-    return Subjects([holdings.item(item_id) for item_id in dict.fromkeys(query.unlike)], pieces, objects)
+    return Subjects(
+        [holdings.item(item_id) for item_id in dict.fromkeys(query.unlike)], pieces, objects, len(examples)
+    )
 
 
 def _opened(holdings: Holdings, whole: Example | Item) -> Example:

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from litfass.arrays import Mask
+from litfass.arrays import Mask, Vectors
 from litfass.catalogue.levels import Audience
 from litfass.descriptors import PALETTE, aspect_of, swatches
 from litfass.errors import NotFoundError
@@ -26,7 +26,8 @@ from litfass.search.matching import can_identify
 from litfass.search.models import Models
 from litfass.search.pipeline import answer_query
 from litfass.search.query import Query, check_picture_count
-from litfass.search.spaces import descriptors_of, text_descriptor
+from litfass.search.spaces import descriptors_of, oldest_descriptor, text_descriptor
+from litfass.search.unfinished import Unfinished, unfinished_stages
 from litfass.store import PreviewSize, Snapshot
 from litfass.store.runs import Run, last_run
 
@@ -111,6 +112,14 @@ class View(Holdings):
         self.snapshot.check_files()
         for record in self.snapshot.state.matrices:
             self.snapshot.open_parts(record, Segment if record.name == KEYPOINTS else Part)
+
+    def unfinished(self) -> list[Unfinished]:
+        """The stages that indexing has yet to finish, without any that couldn't start."""
+        return [one for one in unfinished_stages(self.snapshot) if not one.problem]
+
+    def vector(self, example: Example) -> Vectors:
+        """A picture's vector by the store's oldest descriptor."""
+        return self._models.vector(self.snapshot, oldest_descriptor(self.snapshot), example)
 
     def last_run(self) -> Run | None:
         return last_run(self.snapshot.path)

@@ -11,6 +11,7 @@ from litfass.errors import StoreError
 from litfass.progress import log
 from litfass.store.staff.donations import Donations
 from litfass.store.staff.folder import FOLDER
+from litfass.store.staff.recropping import have_crops_changed
 from litfass.store.staff.uncompared import uncompared
 
 _PAUSE_AFTER_FAILURE_SECONDS = 2
@@ -21,7 +22,7 @@ _supervised: set[Path] = set()
 
 
 def has_work(store: Path) -> bool:
-    return bool(uncompared(store)) or Donations(store).has_waiting()
+    return bool(uncompared(store)) or have_crops_changed(store) or Donations(store).has_waiting()
 
 
 def start(store: Path) -> None:

@@ -8,8 +8,9 @@ from litfass.errors import ImageError
 from litfass.identify import Impression
 from litfass.images import UPLOAD_DECODE_BYTES, read_picture
 from litfass.machine import cores, in_parallel
-from litfass.search import Collection, Query
+from litfass.search import Collection, Query, View
 from litfass.search.photo_check import PhotoCheck, Repeats, check_photo
+from litfass.search.spaces import oldest_descriptor
 from litfass.store import render_previews
 from litfass.store.staff.donations import MOST_PHOTOS, Donations, Photo, PhotoFile
 
@@ -21,6 +22,11 @@ class _Result(NamedTuple):
     photo: Photo
     files: dict[PhotoFile, bytes]
     check: PhotoCheck | None = None
+
+
+def _quickest_query(view: View) -> Query:
+    """Only the verdict counts here, so no further network need run."""
+    return Query(top=1, descriptor=oldest_descriptor(view.snapshot).name)
 
 
 class DonationCheck:
@@ -75,7 +81,7 @@ class DonationCheck:
         except FileNotFoundError:
             return _Result(failed._replace(error="its file is gone"), {})
 
-        check = self._collection.read(lambda view: check_photo(view, Query(top=1), picture))
+        check = self._collection.read(lambda view: check_photo(view, _quickest_query(view), picture))
         files: dict[PhotoFile, bytes] = {}
         if not photo.width:
             files["thumbnail"], files["preview"] = render_previews(picture)

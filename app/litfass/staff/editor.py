@@ -11,12 +11,14 @@ from litfass.catalogue.edits import Action, Edit, PictureName, objects_of
 from litfass.catalogue.fields import LETTERING, SEPARATOR, displayed, values_of
 from litfass.catalogue.levels import Level
 from litfass.errors import ChangeError, NotFoundError
+from litfass.images.crop import Crop, write_crop
 from litfass.indexing.decisions import add_copies, as_one_batch, named_pictures
 from litfass.indexing.levels import keeping_levels, leveling, tightening, whole_objects
 from litfass.staff import background
 from litfass.staff.records import correctable_columns, fields_of
 from litfass.store import Snapshot, StoreReader, queries
 from litfass.store.decisions import add_decisions
+from litfass.store.staff.recropping import note_changed_crops
 from litfass.store.staff.uncompared import add_uncompared
 
 LONGEST_VALUE = 10_000
@@ -116,6 +118,17 @@ class Editor:
         add_decisions(snapshot.path, [edit, *signed])
         return edit.batch
 
+    def crop(self, picture: int, crop: Crop | None) -> str:
+        """None leaves the scan whole."""
+        (name,) = self._names([picture])
+        batch = self._add(self._edit("crop", [picture], value=write_crop(crop), content=name.digest))
+        self._have_crops_followed()
+        return batch
+
+    def _have_crops_followed(self) -> None:
+        note_changed_crops(self._snapshot.path)
+        background.start(self._snapshot.path)
+
     def review(self, confirmed: Sequence[int], apart: Sequence[int]) -> str:
         """Settle a group of copies. The first of the `confirmed` is the best."""
         if len(confirmed) == 1:
@@ -131,7 +144,10 @@ class Editor:
         # Two clicks at once give the same key, and so one entry.
         earlier = sum(edit.undoes == batch for edit in log.edits)
         key = xxhash.xxh3_128_hexdigest(f"{batch} {earlier}".encode())
-        return self._add(replace(self._edit("undo", [], undoes=batch), key=key, batch=key))
+        self._add(replace(self._edit("undo", [], undoes=batch), key=key, batch=key))
+        if self._reader.snapshot().edited.crops != self._snapshot.edited.crops:
+            self._have_crops_followed()
+        return key
 
     def _names(self, pictures: Sequence[int]) -> list[PictureName]:
         return queries.picture_names(self._snapshot, pictures)

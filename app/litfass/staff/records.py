@@ -49,7 +49,7 @@ def corrections_csv(snapshot: Snapshot) -> str:
         current = [picture for picture in pictures if layout.row_of_picture[picture] >= 0]
         if edit.column:
             current = [picture for picture in current if in_force[picture][edit.column] is edit]
-        if current and edit.action != "review":
+        if current and edit.action not in ("review", "crop"):
             listed.append((edit, current))
     everyone = list({picture for _, pictures in listed for picture in pictures})
     stated = queries.stated_fields(snapshot, everyone)

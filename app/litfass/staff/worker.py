@@ -1,4 +1,4 @@
-"""The staff's long jobs: checking donations, and finding the copies of many restricted pictures.
+"""The staff's long jobs: checking donations, finding the copies of many restricted pictures, following crops.
 
 It is a process of low priority, so that neither Python's lock nor the cores are taken from visitors.
 """
@@ -6,9 +6,10 @@ It is a process of low priority, so that neither Python's lock nor the cores are
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from litfass.errors import LitfassError
+from litfass.errors import LitfassError, StoreBusyError
 from litfass.machine import tune_process
 
 _NICENESS = 15
@@ -20,9 +21,12 @@ _POLL_SECONDS = 0.1
 def work(store: Path) -> None:
     """It ends when there is nothing left to do, or when the server has ended."""
     from litfass.indexing.decisions import add_copies
+    from litfass.indexing.maintenance import apply_crops
     from litfass.search import Collection
     from litfass.staff.background import has_work
     from litfass.staff.donation_check import DonationCheck
+    from litfass.store.staff.donations import Donations
+    from litfass.store.staff.recropping import forget_changed_crops, have_crops_changed
     from litfass.store.staff.uncompared import remove_uncompared, uncompared
 
     server = os.getppid()
@@ -39,6 +43,10 @@ def work(store: Path) -> None:
                 if decision.key == keys[0]:
                     add_copies(collection.store, decision)
             remove_uncompared(store, keys[0])
+        elif have_crops_changed(store) and not Donations(store).has_waiting():
+            forget_changed_crops(store)
+            with suppress(StoreBusyError):  # The indexer that is at work sees to them when it ends.
+                apply_crops(store)
         else:
             donations.check_some()
         busy = time.monotonic()

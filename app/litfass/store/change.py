@@ -1,5 +1,6 @@
 """One transaction on the catalogue. What it touches is derived again before it commits."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,8 +12,10 @@ from litfass.catalogue.levels import Level
 from litfass.catalogue.names import Fit
 from litfass.catalogue.records import Kind, Origin, Statement
 from litfass.catalogue.records import State as RecordState
+from litfass.images.crop import Crop
 from litfass.machine import collector_paused
-from litfass.store import access, records, state
+from litfass.stages import CROP, Stages
+from litfass.store import access, crops, records, state
 from litfass.store.cards import CHUNK, put_holds, write_cards
 from litfass.store.database import Database, listed
 from litfass.store.edits import read_edited
@@ -22,7 +25,7 @@ from litfass.store.layout import Layout
 from litfass.store.linking import insert_links, relink, replace_corrected, restricting_among
 from litfass.store.names import ComingFiles, keys_of, records_seeking
 from litfass.store.records import Entry
-from litfass.store.state import Configuration, IndexPart, MatrixRecord, SourceRecord, State
+from litfass.store.state import Backlog, Configuration, IndexPart, MatrixRecord, SourceRecord, State
 
 UNJOINED = "derivatives"  # In the progress table, until `join_migrated` has run.
 
@@ -39,6 +42,8 @@ class Change:
         self._written_before = db.total_changes
         self._rows = before.rows
         self._serials = before.serials
+        self._backlogs = before.backlogs
+        self._examined_rows = before.progress.get(CROP, 0)
         self._changed_records: set[int] = set()
         self._spoken: set[int] = set()  # Origins that have said something new.
 
@@ -63,6 +68,9 @@ class Change:
         if configuration.policy != old.policy:
             self.derive_all()
 
+    def put_stages(self, stages: Stages) -> None:
+        self.configure(replace(self._configuration, stages=stages))
+
     def derive_all(self) -> None:
         self.items.records.update(number for (number,) in self.db.execute("SELECT record FROM records"))
         self.items.pictures.update(number for (number,) in self.db.execute("SELECT picture FROM items"))
@@ -75,6 +83,13 @@ class Change:
         for first in read_files(self.db, [source]):
             self.items.retire(first)
         self.db.execute("DELETE FROM sources WHERE source = ?", (source,))
+        self.put_backlogs({source: Backlog(0, 0)})
+
+    def put_backlogs(self, changed: Mapping[int, Backlog]) -> None:
+        backlogs = {source: one for source, one in {**self._backlogs, **changed}.items() if one.left > 0}
+        if backlogs != self._backlogs:
+            state.write_backlogs(self.db, backlogs)
+        self._backlogs = backlogs
 
     def relocate(self, files: Mapping[int, FileState], *, moved: bool) -> None:
         for first, file in files.items():
@@ -89,13 +104,33 @@ class Change:
 
     def add_files(self, files: Sequence[NewFile], *, unchecked: bool = False) -> None:
         """Their previews and matrix rows must have been written."""
+        if not files:
+            return
+        pages = [page for file in files for page in file.pages]
+        found = {serial: page.crop for serial, page in enumerate(pages, self._serials) if page.crop}
+        self.put_found_crops(found)
+        self.put_applied_crops(found)
+        if self._configuration.crop and self._examined_rows == self._rows:
+            self._examined_rows += len(pages)
+            self.put_progress(CROP, self._examined_rows)
+
         for file in files:
             self.items.add(file, self._serials, self._rows, unchecked=unchecked)
             self.coming.files.pop(file.state[:2], None)
             self._serials += len(file.pages)
             self._rows += len(file.pages)
-        if files:
-            state.write_value(self.db, "rows", self._rows)
+        state.write_value(self.db, "rows", self._rows)
+
+        added = Counter(file.state.source for file in files)
+        self.put_backlogs(
+            {source: one._replace(left=one.left - added[source]) for source, one in self._backlogs.items()}
+        )
+
+    def put_found_crops(self, by_serial: Mapping[int, Crop]) -> None:
+        crops.put_found(self.db, by_serial)
+
+    def put_applied_crops(self, by_serial: Mapping[int, Crop | None]) -> None:
+        crops.put_applied(self.db, by_serial)
 
     def give_up_coming(self) -> None:
         """Match again the records that were waiting for files which didn't come after all."""

@@ -14,7 +14,7 @@ _CHECKSUM_FILE = "checksum"
 def _folder_checksum(folder: Path) -> bytes:
     digest = xxhash.xxh3_64()
     for path in sorted(folder.iterdir()):
-        if path.name != _CHECKSUM_FILE:
+        if path.name != _CHECKSUM_FILE and not path.is_dir():
             with path.open("rb") as file:
                 while chunk := file.read(2**20):
                     digest.update(chunk)
@@ -22,16 +22,19 @@ def _folder_checksum(folder: Path) -> bytes:
 
 
 def write_folder_checksum(folder: Path) -> None:
-    """Record what a finished folder holds, and make it survive a power cut."""
+    """Record what a finished folder holds, and make it survive a power cut. A subfolder has its own record."""
+    for subfolder in filter(Path.is_dir, folder.iterdir()):
+        write_folder_checksum(subfolder)
     (folder / _CHECKSUM_FILE).write_bytes(_folder_checksum(folder))
     for path in (*folder.iterdir(), folder, folder.parent):
         sync(path)
 
 
 def is_intact(folder: Path) -> bool:
-    return (folder / _CHECKSUM_FILE).exists() and (folder / _CHECKSUM_FILE).read_bytes() == _folder_checksum(
-        folder
-    )
+    file = folder / _CHECKSUM_FILE
+    if not file.exists() or file.read_bytes() != _folder_checksum(folder):
+        return False
+    return all(map(is_intact, filter(Path.is_dir, folder.iterdir())))
 
 
 def intact_rows(store: Path, record: MatrixRecord, checksums: Sequence[tuple[int, bytes]]) -> int:

@@ -12,12 +12,14 @@ from litfass.catalogue.edits import (
     Resolved,
     Reviews,
     corrections_in_force,
+    crops_of,
     regroup,
     reviews_of,
 )
 from litfass.catalogue.fields import Fields
 from litfass.catalogue.names import FileName, printable
 from litfass.catalogue.policy import Policy, Restriction
+from litfass.images.crop import Crop, read_crop
 from litfass.store.database import Database, listed, number_columns
 from litfass.store.layout import Layout, read_layout
 from litfass.store.subjects import IS_CANVAS, pictures_by_id, pictures_in_place
@@ -30,6 +32,7 @@ class Edited(NamedTuple):
     fields: dict[int, Fields]  # By picture, private columns too.
     restrictions: dict[int, list[Restriction]]  # A corrected value can meet a rule. It lifts none.
     reviews: Reviews
+    crops: dict[int, Crop | None]  # By picture.
     resolved: list[Resolved]
 
 
@@ -51,7 +54,20 @@ def read_edited(db: Database, edits: Sequence[Edit], policy: Policy) -> Edited:
                 for restriction in policy.restrictions_of_cell(key, own[key].value):
                     found.append(restriction._replace(cause=f"{restriction.cause}, as corrected"))
     regrouped = replace(layout, members=grouping.members)
-    return Edited(regrouped, layout.members, grouping, fields, restrictions, reviews_of(resolved), resolved)
+    crops = _crops_in_force(db, resolved)
+    return Edited(
+        regrouped, layout.members, grouping, fields, restrictions, reviews_of(resolved), crops, resolved
+    )
+
+
+def _crops_in_force(db: Database, resolved: Sequence[Resolved]) -> dict[int, Crop | None]:
+    edits = crops_of(resolved)
+    today = names_of(db, edits) if edits else {}
+    return {
+        picture: read_crop(edits[picture].value)
+        for picture, name in today.items()
+        if name.digest == edits[picture].content
+    }
 
 
 def _resolve(db: Database, edits: Sequence[Edit]) -> list[Resolved]:

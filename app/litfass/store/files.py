@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from litfass.images.crop import Crop
 from litfass.store.database import Database, listed
 
 UNCOUNTED = 0  # The `pages` of a TIFF of which format 1 read only the first.
@@ -24,6 +25,7 @@ class Page(NamedTuple):
     width: int
     height: int
     previews: tuple[bytes, bytes]
+    crop: Crop | None = None
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class Items:
         earlier = self._pages_of(file.replaces) if file.replaces is not None else []
         self._retire(earlier)
         self.outdated.discard(earlier[0] if earlier else -1)
-        for offset, (width, height, _) in enumerate(file.pages):
+        for offset, (width, height, *_) in enumerate(file.pages):
             page = offset + 1 if len(file.pages) > 1 else 0
             replaces = earlier[offset] if offset < len(earlier) else None
             identity = choose_identity(self._db, file.state, page, serial + offset, replaces)

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from litfass.errors import StoreError
+from litfass.errors import StoreBusyError, StoreError
 from litfass.store.database import Database, connect, is_sound, named_failures, transaction, writing_files
 from litfass.store.decisions import DECISIONS_FILE, create_decisions
+from litfass.store.giving_way import wanting, will_give_way
 from litfass.store.previews import create_previews
 from litfass.store.schema import CATALOGUE_FILE, FORMAT_VERSION, LOCK_FILE, create_tables
 
 _MIGRATION_WAIT_SECONDS = 600
+_GIVING_WAY_SECONDS = 30
 
 
 def no_store(store: Path) -> StoreError:
@@ -30,19 +32,34 @@ def format_of(store: Path) -> int:
     return version
 
 
+def has_items(store: Path) -> bool:
+    if not format_of(store):
+        return False
+    file = store / CATALOGUE_FILE
+    with closing(connect(file, "read")) as db, named_failures(file):
+        return bool(db.execute("SELECT 1 FROM items LIMIT 1").fetchall())
+
+
 @contextmanager
-def writer_lock(store: Path, wait_seconds: float = 0) -> Iterator[None]:
+def writer_lock(store: Path, wait_seconds: float = 0, *, ask: bool = True) -> Iterator[None]:
+    """`ask` has any work in the background give way."""
     import filelock  # A reader never needs it.
 
     lock = filelock.FileLock(store / LOCK_FILE)
-    try:
-        with writing_files(store):
-            store.mkdir(parents=True, exist_ok=True)
-            lock.acquire(timeout=wait_seconds)
-    except StoreError as error:
-        if isinstance(error.__cause__, filelock.Timeout):
-            raise StoreError(f"another indexer is writing to {store}: wait until it has finished") from None
-        raise
+
+    def acquire(seconds: float) -> bool:
+        try:
+            return bool(lock.acquire(timeout=seconds))
+        except filelock.Timeout:
+            return False
+
+    with writing_files(store):
+        store.mkdir(parents=True, exist_ok=True)
+        if not acquire(0) and ask and will_give_way(store):
+            with wanting(store):
+                acquire(_GIVING_WAY_SECONDS)
+        if not (lock.is_locked or acquire(wait_seconds)):
+            raise StoreBusyError(f"another indexer is writing to {store}: wait until it has finished")
     try:
         yield
     finally:

@@ -7,10 +7,13 @@ from itertools import count
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+import cv2
+import numpy as np
 import xxhash
 
 from litfass.errors import StoreError
-from litfass.images import Picture, encode_jpeg, fit
+from litfass.images import Picture, Pixels, encode_jpeg, fit
+from litfass.images.crop import Crop, cropped
 from litfass.store.database import Database, connect, is_sound, named_failures, transaction, writing_files
 from litfass.store.matrix import sync
 
@@ -24,7 +27,20 @@ Rendered: TypeAlias = tuple[int, bytes, bytes]  # An item's serial, thumbnail an
 
 
 def render_previews(picture: Picture) -> tuple[bytes, bytes]:
-    return encode_jpeg(fit(picture.pixels, THUMBNAIL_SIDE), 82), encode_jpeg(picture.pixels, 85)
+    """Both show the whole scan."""
+    return _thumbnail(picture.pixels), encode_jpeg(picture.pixels, 85)
+
+
+def cropped_thumbnail(preview: bytes, crop: Crop) -> bytes:
+    """It is cut out on request, so that a corrected crop shows at once."""
+    pixels = cv2.imdecode(np.frombuffer(preview, np.uint8), cv2.IMREAD_COLOR_RGB)
+    if pixels is None:
+        raise StoreError("an item's preview is damaged: run `litfass verify`")
+    return _thumbnail(cropped(pixels, crop))
+
+
+def _thumbnail(pixels: Pixels) -> bytes:
+    return encode_jpeg(fit(pixels, THUMBNAIL_SIDE), 82)
 
 
 def create_previews(store: Path, name: str = PREVIEWS_FILE) -> None:

@@ -15,7 +15,8 @@ from litfass.catalogue.fields import Fields
 from litfass.catalogue.names import Fit, printable
 from litfass.catalogue.records import Origin
 from litfass.errors import OptionError
-from litfass.store import access, subjects
+from litfass.images.crop import Crop
+from litfass.store import access, crops, subjects
 from litfass.store.cards import HELD, read_claims
 from litfass.store.database import listed, number_columns
 from litfass.store.edits import names_of, outgrown_edits, read_edited
@@ -82,6 +83,29 @@ def files_of(snapshot: Snapshot, rows: Sequence[int]) -> list[tuple[FileState, i
             listed(snapshot.layout.serials[list(rows)].tolist()),
         )
         return [(FileState._make(values[:-1]), values[-1]) for values in found]
+
+
+def has_crops(snapshot: Snapshot) -> bool:
+    def read() -> bool:
+        with snapshot.database() as db:
+            return crops.has_crops(db)
+
+    return snapshot.memo.get(has_crops, read)
+
+
+def crops_due(snapshot: Snapshot) -> dict[int, Crop | None]:
+    """The rows whose vectors were made with another crop than they should have, in order, with that crop."""
+    layout = snapshot.layout
+    with snapshot.database() as db:
+        serials = np.array(crops.unapplied(db, cropping=snapshot.state.configuration.crop), np.intp)
+    found = layout.rows_of_serials(serials[serials < layout.picture_count]) if len(serials) else serials
+    drawn = layout.row_of_picture[list(snapshot.edited.crops)] if snapshot.edited.crops else found
+    rows = [row for row in np.union1d(found, drawn).tolist() if row >= 0]
+    due = {}
+    for row, own in zip(rows, snapshot.crops(rows), strict=True):
+        if (wanted := snapshot.wanted_crop(row, own.found)) != own.applied:
+            due[row] = wanted
+    return due
 
 
 def read_checksums(snapshot: Snapshot, record: MatrixRecord) -> list[tuple[int, bytes]]:

@@ -88,7 +88,7 @@ def recording_run(store: Path, awaited_table: str) -> Iterator[Run]:
     """Record a run's start and end. It counts as failed if it raises, and as ok unless it says otherwise."""
     _write_list(store / _EARLIER_FILE, list(map(asdict, recent_runs(store)[:_REMEMBERED_RUNS])))
     run = Run(time.time(), awaited_table=awaited_table)
-    with _written(store, run):
+    with written_and_locked(store / _FILE, asdict(run)):
         try:
             yield run
             run.result = "ok" if run.result == "running" else run.result
@@ -98,20 +98,21 @@ def recording_run(store: Path, awaited_table: str) -> Iterator[Run]:
             raise
         finally:
             run.finished = time.time()
-            with _written(store, run):
+            with written_and_locked(store / _FILE, asdict(run)):
                 pass
 
 
 @contextmanager
-def _written(store: Path, run: Run) -> Iterator[None]:
+def written_and_locked(path: Path, document: object) -> Iterator[None]:
     """The file stays locked meanwhile, by which a reader tells a running indexer from a killed one."""
+    draft = path.with_name(f"{path.name}-partial")
     file: IO[str] | None = None
     with suppress(OSError):  # A full disk is reported by the run itself.
-        file = (store / f"{_FILE}-partial").open("w")
+        file = draft.open("w")
         fcntl.flock(file, fcntl.LOCK_EX)
-        json.dump(asdict(run), file)
+        json.dump(document, file)
         file.flush()
-        (store / f"{_FILE}-partial").replace(store / _FILE)
+        draft.replace(path)
     try:
         yield
     finally:

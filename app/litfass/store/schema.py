@@ -5,7 +5,7 @@ docs/architecture.md has the invariants.
 
 from litfass.store.database import Database
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CATALOGUE_FILE = "catalogue.sqlite"
 LOCK_FILE = "writer.lock"
 
@@ -13,6 +13,10 @@ UNUSUAL_ITEM = "retired OR derivative OR unchecked OR picture != serial"
 WORDS_TABLE = (
     "CREATE VIRTUAL TABLE words USING fts5 (title, record, ends, lettering, tokenize = ascii, columnsize = 0)"
 )
+
+CROPS_TABLES = """
+CREATE TABLE IF NOT EXISTS crops (serial INTEGER PRIMARY KEY, found TEXT NOT NULL, applied TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS unapplied_crops ON crops (serial) WHERE found != applied"""
 
 _TABLES = f"""
 CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -84,6 +88,7 @@ CREATE TABLE index_parts (
 CREATE TABLE progress (derivation TEXT PRIMARY KEY, rows INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE copies (serial INTEGER, other INTEGER, PRIMARY KEY (serial, other)) WITHOUT ROWID;
 CREATE TABLE guarded (serial INTEGER PRIMARY KEY);
+{CROPS_TABLES};
 PRAGMA user_version = {FORMAT_VERSION}
 """
 

@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -18,11 +18,13 @@ from litfass.catalogue.fields import Fields
 from litfass.catalogue.levels import Level
 from litfass.catalogue.names import printable
 from litfass.errors import StoreError
+from litfass.images.crop import Crop, read_crop
 from litfass.store import matrix
 from litfass.store.access import Rulings, read_access, today
 from litfass.store.card_index import CardIndex
 from litfass.store.connections import Connections
 from litfass.store.corrected_cards import CorrectedCards, overlaid, public_changes, read_corrected
+from litfass.store.crops import ItemCrops, read_crops
 from litfass.store.database import Database, listed, number_columns
 from litfass.store.edits import read_edited
 from litfass.store.previews import PreviewSize
@@ -43,6 +45,7 @@ class StoredItem(NamedTuple):
     width: int
     height: int
     public: Fields
+    crop: Crop | None
 
 
 class Memo:
@@ -136,18 +139,34 @@ class Snapshot:
         with self.database() as db:
             found = db.execute(
                 "SELECT max(file.generation, cards.generation), first.id, file.path, file.page, file.width, "
-                "file.height, file.picture, metadata FROM json_each(?) JOIN items AS file ON file.serial = value "
+                "file.height, file.picture, metadata, found FROM json_each(?) JOIN items AS file ON file.serial = value "
                 "JOIN items AS first ON first.serial = file.picture JOIN cards ON cards.picture = file.picture "
-                "ORDER BY key",
+                "LEFT JOIN crops ON crops.serial = file.serial ORDER BY key",
                 listed(self.layout.serials[rows].tolist()),
             ).fetchall()
         if len(found) < len(rows) or any(values[0] > self.generation for values in found):
             raise OutdatedError
         items = []
-        for row, (_, item_id, path, page, width, height, picture, metadata) in zip(rows, found, strict=True):
+        for row, (_, item_id, path, page, width, height, picture, metadata, crop) in zip(
+            rows, found, strict=True
+        ):
             public = overlaid(orjson.loads(metadata), self._changes.get(picture), self.policy)
-            items.append(StoredItem(row, item_id, printable(path), page, width, height, public))
+            crop = self.wanted_crop(row, read_crop(crop))
+            items.append(StoredItem(row, item_id, printable(path), page, width, height, public, crop))
         return items
+
+    def crops(self, rows: Sequence[int]) -> list[ItemCrops]:
+        serials = self.layout.serials[list(rows)].tolist()
+        with self.database() as db:
+            known = read_crops(db, serials)
+        return [known.get(serial, ItemCrops()) for serial in serials]
+
+    def wanted_crop(self, row: int, found: Crop | None) -> Crop | None:
+        """The staff's crop, or else the one that was found. It shows at once, and the vectors follow."""
+        own = found if self.state.configuration.crop else None
+        if not (self.edited.crops and self.layout.leading[row]):
+            return own
+        return self.edited.crops.get(int(self.layout.pictures[row]), own)
 
     def ids(self, rows: Iterable[int]) -> list[str]:
         with self.database() as db:

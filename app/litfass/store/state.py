@@ -13,6 +13,7 @@ from litfass.catalogue.levels import Level
 from litfass.catalogue.names import printable
 from litfass.catalogue.policy import Policy, Rule
 from litfass.recipe import Recipe
+from litfass.stages import CROP, Stages
 from litfass.store.database import Database
 
 _REMEMBERED_COMMITS = 1000
@@ -27,7 +28,13 @@ class Configuration:
     duplicates: bool = False
     rate: float = 5.0
     language: str = "en"
+    default_descriptor: str = ""  # Empty: the best that the store holds.
+    stages: Stages = field(default_factory=Stages)
     policy: Policy = field(default_factory=Policy)
+
+    @property
+    def crop(self) -> bool:
+        return CROP not in self.stages.skipped
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -35,6 +42,8 @@ class Configuration:
             return tuple(Rule(column, value, Level(level)) for column, value, level in policy[key])
 
         policy = stored.pop("policy")
+        if "stages" in stored:
+            stored["stages"] = Stages.from_json(stored["stages"])
         columns = tuple(policy["public"]), tuple(policy["facets"])
         return cls(**stored, policy=Policy(*columns, rules("rules"), rules("clearances"), policy["group"]))
 
@@ -87,6 +96,11 @@ class MatrixRecord:
         return self.parts[-1].stop if self.parts else 0
 
     @property
+    def staleness(self) -> str:
+        """The progress table has, under this name, the first row that has changed since it was indexed."""
+        return f"{self.fingerprint} stale"
+
+    @property
     def model_folder(self) -> str:
         """Where a network's ONNX model, or a map's landmarks, are kept."""
         return f"models/{self.fingerprint}"
@@ -104,6 +118,13 @@ class Commit(NamedTuple):
     token: str = ""
 
 
+class Backlog(NamedTuple):
+    """The files of a source that a run has found, and how many of them it has yet to add."""
+
+    found: int
+    left: int
+
+
 @dataclass(frozen=True)
 class State:
     commit: Commit
@@ -111,8 +132,9 @@ class State:
     serials: int  # How many items there have ever been.
     configuration: Configuration
     sources: dict[int, SourceRecord]
-    matrices: list[MatrixRecord]  # The default descriptor comes first, and a successor after its namesake.
+    matrices: list[MatrixRecord]  # The oldest comes first, and a successor after its namesake.
     progress: dict[str, int]  # Derivation -> how many rows it has done.
+    backlogs: dict[int, Backlog]  # By source.
 
     def newest(self, name: str) -> MatrixRecord | None:
         return next((record for record in reversed(self.matrices) if record.name == name), None)
@@ -135,6 +157,7 @@ def read_state(db: Database) -> State:
         },
         matrices=_read_matrices(db, progress),
         progress=progress,
+        backlogs={source: Backlog(*counts) for source, *counts in stored.get("backlogs", ())},
     )
 
 
@@ -178,6 +201,10 @@ def write_value(db: Database, key: str, value: object) -> None:
 
 def write_configuration(db: Database, configuration: Configuration) -> None:
     write_value(db, "configuration", asdict(configuration))
+
+
+def write_backlogs(db: Database, backlogs: dict[int, Backlog]) -> None:
+    write_value(db, "backlogs", [(source, *backlog) for source, backlog in backlogs.items()])
 
 
 def write_progress(db: Database, derivation: str, rows: int | None) -> None:
@@ -229,6 +256,7 @@ def delete_matrix(db: Database, record: MatrixRecord) -> None:
     for table in ("matrices", "checksums", "index_parts"):
         db.execute(f"DELETE FROM {table} WHERE fingerprint = ?", (record.fingerprint,))
     write_progress(db, record.fingerprint, None)
+    write_progress(db, record.staleness, None)
 
 
 def write_parts(db: Database, fingerprint: str, start: int, parts: list[IndexPart]) -> None:

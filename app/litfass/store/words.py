@@ -17,7 +17,7 @@ _RARE = re.compile(f"[{''.join(map(chr, _UNDECOMPOSED))}\u3005-\U000323af]")
 _HEAD, _PART, _LONGEST_WORD = 3, 4, 48
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     if not text.isascii():
         text = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
         if not text.isascii() and _RARE.search(text):
@@ -47,7 +47,7 @@ def _tokens(word: str) -> tuple[str, str]:
 def tokens(text: str) -> tuple[str, str]:
     """The whole words, and their ends. A prefix search over the ends finds any part of a compound."""
     # Numbers have no ends, and are too many for the cache.
-    both = [(word[:_LONGEST_WORD], "") if word.isdigit() else _tokens(word) for word in _words(text)]
+    both = [(word[:_LONGEST_WORD], "") if word.isdigit() else _tokens(word) for word in words_of(text)]
     if not both:
         return "", ""
     wholes, ends = zip(*both, strict=True)
@@ -57,7 +57,7 @@ def tokens(text: str) -> tuple[str, str]:
 def match_expression(text: str, *, partial: bool) -> str:
     """Every word must occur. Only letters and digits get through, so no input is FTS5 syntax."""
     terms = []
-    for word in dict.fromkeys(_words(text)):
+    for word in dict.fromkeys(words_of(text)):
         if _UNSPACED.match(word):
             terms.append(f'("{" ".join(word[:_LONGEST_WORD])}")')
             continue

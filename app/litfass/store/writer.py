@@ -171,6 +171,15 @@ class StoreWriter:
             shutil.rmtree(self.path / record.model_folder, ignore_errors=True)
             write_folder_checksum(shutil.copytree(model, self.path / record.model_folder))
 
+    def add_to_model(self, record: MatrixRecord, name: str, build: Callable[[Path], None]) -> None:
+        """Give a model's folder a subfolder, which appears whole or not at all."""
+        draft = self.path / f"{record.model_folder}.partial"
+        with writing_files(self.path):
+            draft.mkdir()
+            build(draft)
+            write_folder_checksum(draft)
+            draft.rename(self.path / record.model_folder / name)
+
     def build_part(
         self, record: MatrixRecord, start: int, stop: int, build: Callable[[Path], None]
     ) -> IndexPart:
@@ -192,7 +201,7 @@ class StoreWriter:
             for record in matrices:
                 matrix.discard_uncommitted(self.path, record)
             # Narrow patterns: a store may have been put in a folder that holds other things.
-            for pattern in ("matrices/*.{}.npy*", "models/{}", "indexes/{}.*"):
+            for pattern in ("matrices/*.{}.npy*", "models/{}", "models/{}.partial", "indexes/{}.*"):
                 for path in self.path.glob(pattern.format("[0-9a-f]" * 16)):
                     if path.relative_to(self.path).as_posix() not in in_use:
                         shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -15,7 +15,7 @@ from litfass.evaluation.datasets import load_dataset
 from litfass.evaluation.features import features_of
 from litfass.images import Pixels, read_picture
 from litfass.recipe import Recipe
-from litfass.search.spaces import choose_descriptors
+from litfass.search.spaces import choose_descriptors, oldest_descriptor
 from litfass.sources.columns import column_key, field_of
 from litfass.store import StoreReader, queries
 
@@ -80,7 +80,7 @@ def from_folders(folder: Path, descriptor: str, device: str) -> TrainingSet:
 def from_column(store: Path, column: str, descriptor: str) -> TrainingSet:
     """Take the classes from a metadata column. The store's previews stand in for the originals."""
     snapshot = StoreReader(store).snapshot()
-    record, _ = choose_descriptors(snapshot, descriptor)[0]
+    record, _ = choose_descriptors(snapshot, descriptor or oldest_descriptor(snapshot).name)[0]
     labels = queries.column(snapshot, column_key(column)) or queries.column(snapshot, field_of(column))
     if not labels:
         raise SourceError(f"no item has a value in the column {column!r}")

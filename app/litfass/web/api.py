@@ -26,6 +26,7 @@ class Health:
     status: Literal["ok", "degraded"]
     items: int
     last_run: RunResult | None
+    unfinished: list[str]  # The stages that indexing has yet to finish.
 
 
 @blueprint.get("/api/search")
@@ -67,7 +68,12 @@ def health() -> dict[str, Any]:
     view().check_files()
     run = view().last_run()
     return asdict(
-        Health("degraded" if run and run.went_wrong else "ok", view().count, run.result if run else None)
+        Health(
+            status="degraded" if run and run.went_wrong else "ok",
+            items=view().count,
+            last_run=run.result if run else None,
+            unfinished=[one.stage for one in view().unfinished()],
+        )
     )
 
 

@@ -11,6 +11,7 @@ from litfass.web.context import site, view
 from litfass.web.examples import read_examples
 from litfass.web.forms import page_order, read_list, read_query
 from litfass.web.lanes import search_slot
+from litfass.web.links import here
 from litfass.web.network import home_address
 
 blueprint = Blueprint("downloads", __name__)
@@ -19,10 +20,12 @@ blueprint = Blueprint("downloads", __name__)
 @blueprint.route("/search.<any(csv, json):kind>", methods=["GET", "POST"])
 def results(kind: str) -> Response:
     """A query's results. `export` takes the place of the `top` that the page's form sends along."""
-    query = read_query(identify=False)
+    query = read_query()
     query = query.replace(top=request.args.get("export", query.top), sort=page_order(query))
     with search_slot(query):
         examples = read_examples()
+        # Only an upload's match bears on the results.
+        query = query.replace(identify=query.identify and bool(examples))
         return _download(view().answer(query, examples).results, "results", kind)
 
 
@@ -52,7 +55,7 @@ def _download(items: Sequence[Item], name: str, kind: str) -> Response:
         return csv_attachment(results_csv(items), f"{name}.csv")
     settings = site().settings
     home = home_address(settings)
-    address = home + request.full_path[1:].rstrip("?")
+    address = home + here()
     manifest = iiif_manifest(items, f"{settings.name}: {name}", home, address)
     return _as_attachment(jsonify(manifest), f"{name}-iiif.json")
 

@@ -21,14 +21,18 @@ def read_query(**overrides: Any) -> Query:
     fields: dict[str, Any] = {}
     for name, sent in request.values.lists():
         values = [value for value in sent if value.strip()]
-        if not values or name not in Query.model_fields:
+        if values and name.startswith("find:"):  # A column's own search box.
+            fields.setdefault("find", []).append(f"{name.removeprefix('find:')}={values[-1]}")
+        elif not values or name not in Query.model_fields:
             continue
-        if name in LIST_FIELDS:
+        elif name in LIST_FIELDS:
             fields[name] = values
         elif name == "descriptor":
             fields[name] = "+".join(values)  # Several are a blend.
         else:
             fields[name] = values[-1]
+    if method := request.values.get("method"):  # The researchers' choice wins over the plain one.
+        fields["descriptor"] = method
     return Query.parse(fields | overrides)
 
 

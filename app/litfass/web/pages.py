@@ -3,7 +3,7 @@
 from dataclasses import replace
 from urllib.parse import urlencode
 
-from flask import Blueprint, Response, make_response, redirect, render_template, request
+from flask import Blueprint, Response, make_response, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
 from litfass.errors import QueryError
@@ -17,9 +17,7 @@ from litfass.web.lanes import search_slot
 from litfass.web.links import link
 from litfass.web.page_models import simple
 from litfass.web.page_models.item import build_item_page
-from litfass.web.page_models.matches import build_verdict
 from litfass.web.page_models.search import build_search_page
-from litfass.web.page_models.subjects import subjects_of
 from litfass.web.presenting import render
 from litfass.web.refining import Detection, SearchState, read_detections, refine
 
@@ -59,16 +57,14 @@ def _results_page(state: SearchState) -> bytes:
     can_average = view().distance(query.descriptor) in VECTOR_DISTANCES
     if not can_average:
         # The page may have had these ticked before the visitor chose a descriptor that has neither.
-        query = query.replace(centre=False, rerank=False)
+        query = query.replace(centre=None, rerank=False)
     identify = query.identify and bool(state.examples or query.region)
-    # A script asks for that slower check separately, so that the similar posters needn't wait.
-    deferred = identify and "defer" in request.values
-    asked = query.replace(identify=identify and not deferred, facets=True, sort=page_order(query))
+    asked = query.replace(
+        identify=identify, facets=True, sort=page_order(query), fold=query.fold is not False
+    )
     answer = view().answer(asked, state.examples)
     state = _with_detections(replace(state, query=query), answer)
-    page = build_search_page(
-        view(), state, answer, can_average=can_average, checked=asked.identify, deferred=deferred
-    )
+    page = build_search_page(view(), state, answer, can_average=can_average)
     return render("search.html", page)
 
 
@@ -85,17 +81,6 @@ def _with_detections(state: SearchState, answer: Answer) -> SearchState:
     return SearchState(query.replace(region=[]), state.examples, detections)
 
 
-@blueprint.post("/matches")
-def matches() -> Response:
-    """The check for copies alone, which a script puts into the results page."""
-    query = read_query(top=1)
-    with search_slot(query):
-        examples = read_examples()
-        answer = view().answer(query, examples)
-        verdict = build_verdict(view(), query, subjects_of(view(), query, examples), answer)
-        return _private(render_template("matches.html", verdict=verdict))
-
-
 def _private(page: str | bytes) -> Response:
     """The page holds the visitor's picture, which no proxy may keep."""
     return Response(page, headers={"Cache-Control": "private"})
@@ -105,7 +90,7 @@ def _private(page: str | bytes) -> Response:
 def item(item_id: str) -> bytes:
     """An item's page, with similar items."""
     # An id that is too long for a query is no item's, and must give 404.
-    query = Query(identify=False).model_copy(update={"item": [item_id]})
+    query = Query(identify=False, fold=True).model_copy(update={"item": [item_id]})
     with search_slot(query):
         shown = view().item(item_id)
         query = query.replace(item=shown.id)

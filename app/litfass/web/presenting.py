@@ -16,7 +16,7 @@ def register(app: Flask) -> None:
     app.jinja_env.globals.update(
         link=link, root=root, here=here, level_labels=level_labels, caller_audience=_audience
     )
-    app.jinja_env.filters.update(points=_points)
+    app.jinja_env.filters.update(points=_points, version=_version)
 
 
 def render(template: str, page: object) -> bytes:
@@ -30,6 +30,11 @@ def render(template: str, page: object) -> bytes:
 
 def _audience() -> str:
     return caller().audience
+
+
+def _version(crop: list[float] | None) -> str:
+    """End a thumbnail's address so that no browser shows that of an earlier crop."""
+    return f"?crop={','.join(f'{share:g}' for share in crop)}" if crop else ""
 
 
 def _points(outline: Outline) -> str:

@@ -41,7 +41,7 @@ def _picture_chips(view: View, query: Query, subjects: Mapping[str, Subject]) ->
 def _colour_chips(query: Query) -> Iterator[Chip]:
     shares = [share for _, share in query.colours()]
     for colour, share in zip(query.colour, shares, strict=True):
-        yield Chip(f"colour={colour}", format_percent(share / sum(shares)), rgb=colour.rgb)
+        yield Chip(f"colour={colour}", format_percent(share / max(100, sum(shares))), rgb=colour.rgb)
 
 
 def _filter_chips(view: View, query: Query) -> Iterator[Chip]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from flask_babel import gettext
 
 from litfass.search import Answer, Query
-from litfass.search.answer import ValueCount, YearCount
+from litfass.search.answer import Facets, ValueCount, YearCount
 from litfass.search.query import MAX_COLOURS
 from litfass.web.context import View
 
@@ -25,6 +25,7 @@ class Checkbox:
     name: str
     label: str
     is_checked: bool
+    value: str = "1"
 
 
 @dataclass
@@ -43,10 +44,26 @@ class FacetButton:
 
 
 @dataclass
+class FacetList:
+    buttons: list[FacetButton]
+    distinct: int
+    sought: str | None  # What its search box holds. None: all values are listed, so it needs none.
+
+
+@dataclass
+class ResearchOptions:
+    methods: list[Option]
+    centrings: list[Option]
+    rerank: Checkbox | None
+    is_in_use: bool
+
+
+@dataclass
 class FilterPanel:
     """A control that doesn't apply to the search has no options."""
 
-    descriptors: list[Option]
+    aspects: list[Option]
+    research: ResearchOptions | None
     orders: list[Option]
     top: int
     checkboxes: list[Checkbox]
@@ -54,7 +71,7 @@ class FilterPanel:
     year_from: int | None
     year_to: int | None
     year_bars: list[YearBar]
-    facets: dict[str, list[FacetButton]]  # By column.
+    facets: dict[str, FacetList]  # By column.
 
 
 def build_filter_panel(
@@ -70,14 +87,15 @@ def build_filter_panel(
     capabilities = view.capabilities
     checkboxes = []
     if capabilities.duplicates:
-        checkboxes.append(Checkbox("fold", gettext("Show copies as one"), query.fold))
-    if has_subjects and can_average:
-        checkboxes.append(Checkbox("centre", gettext("Stress what is unusual"), query.centre))
-        checkboxes.append(Checkbox("rerank", gettext("Follow the closest results"), query.rerank))
+        checkboxes.append(Checkbox("fold", gettext("List each copy"), query.fold is False, "0"))
+
     years = answer.facets.years if answer.facets else []
-    columns = answer.facets.columns if answer.facets else {}
+    aspects = _aspects(view.descriptors(), query.descriptor) if has_subjects else []
     return FilterPanel(
-        descriptors=_descriptors(view.descriptors(), answer.descriptor) if has_subjects else [],
+        aspects=aspects if len(aspects) > 1 else [],
+        research=_research(view, query, is_plain=bool(aspects), can_average=can_average)
+        if has_subjects
+        else None,
         orders=[] if is_ranked else _orders(query),
         top=query.top,
         checkboxes=checkboxes,
@@ -85,29 +103,38 @@ def build_filter_panel(
         year_from=query.year_from,
         year_to=query.year_to,
         year_bars=_year_bars(query, years),
-        facets={column: _facet_buttons(query, column, counts) for column, counts in columns.items()},
+        facets=_facet_lists(query, answer.facets) if answer.facets else {},
     )
 
 
-def _descriptors(aspects: Mapping[str, str], chosen: str) -> list[Option]:
-    """Name each descriptor by its aspect, and by its own name too where several share one."""
-    if len(aspects) < 2:
-        return []
+def _aspects(descriptors: Mapping[str, str], chosen: str) -> list[Option]:
+    """The visitor's choice: one descriptor for each aspect. It is empty if a researcher has chosen another."""
     labels = {
-        "content": gettext("Content"),
+        "content": gettext("Subject"),
         "colour": gettext("Colour"),
         "texture": gettext("Texture"),
         "shape": gettext("Shape"),
     }
-    default = next(iter(aspects))
-    is_blend = chosen not in aspects
-    options = [Option(chosen, chosen, True)] if is_blend else []
-    for aspect, label in labels.items():
-        names = [name for name in aspects if aspects[name] == aspect]
-        for name in names:
-            value = "" if name == default else name
-            options.append(Option(value, f"{label} ({name})" if len(names) > 1 else label, name == chosen))
-    return options
+    best: dict[str, str] = {}
+    for name, aspect in descriptors.items():
+        best.setdefault(aspect, name if best else "")  # The default needs no name.
+    options = [Option(name, labels[aspect], name == chosen) for aspect, name in best.items()]
+    return options if chosen in best.values() else []
+
+
+def _research(view: View, query: Query, *, is_plain: bool, can_average: bool) -> ResearchOptions:
+    chosen = "" if is_plain else query.descriptor
+    automatic = gettext("Automatic")
+    names = dict.fromkeys(["", *view.descriptors(), chosen])
+    centrings = [("", automatic, None), ("1", gettext("On"), True), ("0", gettext("Off"), False)]
+    return ResearchOptions(
+        methods=[Option(name, name or automatic, name == chosen) for name in names],
+        centrings=[
+            Option(value, label, state is query.centre) for value, label, state in centrings if can_average
+        ],
+        rerank=Checkbox("rerank", gettext("Query expansion"), query.rerank) if can_average else None,
+        is_in_use=bool(chosen or query.centre is not None or query.rerank),
+    )
 
 
 def _orders(query: Query) -> list[Option]:
@@ -128,6 +155,16 @@ def _year_bars(query: Query, counts: list[YearCount]) -> list[YearBar]:
         is_after = query.year_to is not None and years.year_from > query.year_to
         bars.append(YearBar(years, height, is_before or is_after))
     return bars
+
+
+def _facet_lists(query: Query, facets: Facets) -> dict[str, FacetList]:
+    sought = {find.column: find.value for find in query.find}
+    lists = {}
+    for column, counts in facets.columns.items():
+        distinct = facets.distinct[column]
+        text = sought.get(column, "" if distinct > len(counts) else None)
+        lists[column] = FacetList(_facet_buttons(query, column, counts), distinct, text)
+    return lists
 
 
 def _facet_buttons(query: Query, column: str, counts: list[ValueCount]) -> list[FacetButton]:

@@ -12,6 +12,7 @@ from litfass.staff.accounts import Role, User
 from litfass.web.context import caller, site, view
 from litfass.web.language import LANGUAGES
 from litfass.web.links import link, root
+from litfass.web.page_models.stages import in_words
 
 
 @dataclass
@@ -43,6 +44,7 @@ class Layout:
     user: User | None
     can_edit: bool
     is_admin: bool
+    unfinished: list[str]  # What indexing has yet to do.
 
 
 def build_layout() -> Layout:
@@ -67,7 +69,15 @@ def build_layout() -> Layout:
         user=caller().user,
         can_edit=caller().may(Role.EDITOR),
         is_admin=caller().may(Role.ADMIN),
+        unfinished=_unfinished(),
     )
+
+
+def _unfinished() -> list[str]:
+    try:
+        return in_words(view().unfinished())
+    except StoreError:
+        return []
 
 
 def _menu() -> list[MenuEntry]:

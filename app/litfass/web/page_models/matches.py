@@ -28,8 +28,9 @@ class Comparison:
 class Verdict:
     matches: list[Comparison]
     shared_parts: list[Comparison]
+    unmatched: list[tuple[int, str]]  # Each other picture's number, from 1, with "not-held" or "unknown".
+    has_several: bool  # Pictures that were checked.
     is_filtered: bool
-    is_conclusive: bool
 
 
 def build_verdict(view: View, query: Query, subjects: Mapping[str, Subject], answer: Answer) -> Verdict:
@@ -52,8 +53,13 @@ def build_verdict(view: View, query: Query, subjects: Mapping[str, Subject], ans
     return Verdict(
         matches=[compare(match) for match in answer.matches],
         shared_parts=[compare(match) for match in answer.shared_parts],
+        unmatched=[
+            (number, says)
+            for number, says in enumerate(answer.verdicts, 1)
+            if says in ("not-held", "unknown")
+        ],
+        has_several=len(answer.verdicts) > 1,
         is_filtered=query.is_filtered,
-        is_conclusive=answer.identified,
     )
 
 

@@ -23,7 +23,19 @@ from litfass.web.refining import SearchState, write_detections
 from litfass.web.uploads import TOKEN_FIELD
 
 # The form has a control for each of these. All other fields travel hidden.
-_CONTROLS = ("ask", "top", "descriptor", "fold", "centre", "rerank", "sort", "year_from", "year_to", "region")
+_CONTROLS = (
+    "ask",
+    "top",
+    "descriptor",
+    "fold",
+    "centre",
+    "rerank",
+    "sort",
+    "year_from",
+    "year_to",
+    "region",
+    "find",
+)
 _MOST_HIGHLIGHTS = 200
 _FURTHER_UPLOAD_SIDE = 256
 
@@ -60,7 +72,9 @@ class SearchPage:
     has_uploads: bool
     filters: FilterPanel
     verdict: Verdict | None
-    awaits_verdict: bool  # A script is to ask for it.
+    follows: str  # The title of the held poster that the results are like.
+    word_hits: int | None
+    is_described: bool  # What is pictured counts.
     is_ranked: bool  # By distance.
     is_unfolded: bool  # It lists one object's pictures.
     total: int
@@ -71,16 +85,8 @@ class SearchPage:
     staff_url: str | None  # The same objects on the staff side, where their level can be changed.
 
 
-def build_search_page(
-    view: View, state: SearchState, answer: Answer, *, can_average: bool, checked: bool, deferred: bool
-) -> SearchPage:
-    """Build the results page.
-
-    Args:
-        can_average: Whether the descriptor's vectors can be centred and averaged.
-        checked: Whether the answer was asked to check for copies.
-        deferred: Whether that check was left to a later request.
-    """
+def build_search_page(view: View, state: SearchState, answer: Answer, *, can_average: bool) -> SearchPage:
+    """Build the results page. `can_average` says whether the descriptor's vectors can be centred and averaged."""
     query = state.query
     capabilities = view.capabilities
     subjects = subjects_of(view, query, state.examples)
@@ -98,12 +104,16 @@ def build_search_page(
         filters=build_filter_panel(
             view, query, answer, has_subjects=bool(subjects), is_ranked=is_ranked, can_average=can_average
         ),
-        verdict=build_verdict(view, query, subjects, answer) if checked and capabilities.identify else None,
-        awaits_verdict=deferred and capabilities.identify,
+        verdict=build_verdict(view, query, subjects, answer) if answer.verdicts else None,
+        follows=view.item(answer.follows[0]).title if answer.follows and len(subjects) == 1 else "",
+        word_hits=answer.word_hits if query.ask or not subjects else None,
+        is_described=bool(query.text or (query.ask and capabilities.text)),
         is_ranked=is_ranked,
         is_unfolded=bool(query.object),
         total=answer.total,
-        tiles=result_tiles(answer.results, with_reasons=bool(query.ask or query.q or query.text)),
+        tiles=result_tiles(
+            answer.results, with_reasons=bool(query.ask or query.q), parts_guesses=bool(query.ask)
+        ),
         has_more=answer.more,
         # A ranking has no natural end, so its download stops where the page does.
         export_count=min(answer.total, query.top if is_ranked else MAX_TOP),

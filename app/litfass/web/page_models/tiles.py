@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from litfass.search import Result
 from litfass.search.answer import Reason
@@ -18,11 +19,13 @@ class Tile:
     height: int
     caption: str
     level: str
+    crop: list[float] | None
     pictures: int = 1  # In its object.
     page: int | None = None
     reason: Reason | None = None
     copies: int = 0
     distance: float | None = None
+    begins_guesses: bool = False  # The word hits have ended before it.
 
 
 def item_tiles(items: Iterable[Item]) -> list[Tile]:
@@ -31,8 +34,9 @@ def item_tiles(items: Iterable[Item]) -> list[Tile]:
         Tile(
             id=item.id,
             title=item.title,
-            width=item.width,
-            height=item.height,
+            width=item.sheet_size[0],
+            height=item.sheet_size[1],
+            crop=item.crop,
             caption=", ".join(field_values(item, "creator", "date")),
             level=item.level,
             pictures=item.object.pictures,
@@ -42,7 +46,9 @@ def item_tiles(items: Iterable[Item]) -> list[Tile]:
     ]
 
 
-def result_tiles(results: Sequence[Result], *, with_reasons: bool = False) -> list[Tile]:
+def result_tiles(
+    results: Sequence[Result], *, with_reasons: bool = False, parts_guesses: bool = False
+) -> list[Tile]:
     """Build a tile for each result, with its distance and the number of copies folded into it."""
     tiles = item_tiles(results)
     for tile, result in zip(tiles, results, strict=True):
@@ -50,6 +56,10 @@ def result_tiles(results: Sequence[Result], *, with_reasons: bool = False) -> li
         tile.distance = result.distance
         if with_reasons and result.why:
             tile.reason = result.why[0]
+    if parts_guesses:
+        guesses = (tile for tile, result in zip(tiles, results, strict=True) if "description" in result.why)
+        for first in islice(guesses, 1):
+            first.begins_guesses = True
     return tiles
 
 

@@ -8,10 +8,12 @@ from flask import Blueprint
 
 from litfass.arrays import Mask
 from litfass.catalogue.levels import Level
+from litfass.search.unfinished import Unfinished, with_time_left
 from litfass.staff.gaps import Gap, lacking
 from litfass.store import queries
 from litfass.store.runs import FailedFile, Run, failed_files, recent_runs
 from litfass.web.context import view
+from litfass.web.page_models.stages import stage_labels
 from litfass.web.presenting import render
 from litfass.web.staff.common import PAGE_SIZE, Paging, local_time, short_location
 
@@ -22,7 +24,7 @@ _SHOWN_RUNS = 10
 
 @dataclass
 class HealthPage:
-    objects: int
+    stages: list[tuple[Unfinished, str]]  # Each with its label.
     levels: dict[str, int]  # Objects that have a picture of each level.
     gaps: dict[str, int]
     failed_files: int
@@ -38,7 +40,7 @@ def overview() -> bytes:
         return int(np.count_nonzero(view().objects.firsts(mask & view().visible)))
 
     page = HealthPage(
-        objects=view().count,
+        stages=[(one, stage_labels()[one.stage]) for one in with_time_left(snapshot)],
         levels={level.label: count(snapshot.levels == level) for level in Level},
         gaps={gap: count(lacking(snapshot, gap)) for gap in get_args(Gap)},
         failed_files=len(failed_files(snapshot.path)),

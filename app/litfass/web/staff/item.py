@@ -31,6 +31,7 @@ from litfass.web.staff.common import (
     reasons_in_words,
     set_level_and_notify,
 )
+from litfass.web.staff.crops import margins_of
 from litfass.web.staff.log import LogRow, log_rows
 
 blueprint = Blueprint("item", __name__)
@@ -58,6 +59,7 @@ class ObjectPage:
     item: Item
     why: list[str]
     pictures: list[Item]
+    margins: dict[str, float]
     correctable: list[RecordField]
     other_fields: list[RecordField]
     offers: list[Offer]
@@ -91,6 +93,7 @@ def page(item_id: str) -> bytes:
         item=item,
         why=reasons_in_words(reasons_for(snapshot, [item.row])[0]),
         pictures=pictures,
+        margins=margins_of(item.crop),
         correctable=list(map(field, correctable)),
         other_fields=[field(column) for column in fields if column not in (*correctable, "file")],
         offers=offers,

@@ -57,6 +57,8 @@ def _in_words(change: LoggedChange) -> list[str]:
         return [
             f"{column_label(one.column)}: {_quoted(one.was)} → {_quoted(one.value)}" for one in change.edits
         ]
+    if edit.action == "crop":
+        return [gettext("Crop corrected") if edit.value else gettext("Scan left whole")]
     if edit.action == "review":
         return [gettext("Copies confirmed") if edit.pictures else gettext("Copies rejected")]
     return [gettext("Objects joined") if edit.action == "join" else gettext("Picture split off")]

@@ -1,0 +1,70 @@
+"""What indexing has yet to do, so that nobody takes a part of the collection for all of it."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from litfass.stages import CROP, DUPLICATES, LETTERING_PROGRESS, MAP, OCR, PICTURES, SIGLIP
+from litfass.store import Snapshot, queries
+from litfass.store.activity import current_activity
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    """`done` and `total` count files or pictures. `seconds_left` is null unless an indexer is at this stage."""
+
+    stage: str
+    done: int
+    total: int
+    problem: str = ""  # Why it couldn't start.
+    seconds_left: int | None = None
+
+    @property
+    def share(self) -> float:
+        """In whole percent, and never all."""
+        return min(99, 100 * self.done // max(1, self.total)) / 100
+
+
+def unfinished_stages(snapshot: Snapshot) -> list[Unfinished]:
+    """In the order in which they run."""
+    return snapshot.memo.get(Unfinished, lambda: list(_unfinished(snapshot)))
+
+
+def _unfinished(snapshot: Snapshot) -> Iterator[Unfinished]:
+    state = snapshot.state
+    configuration = state.configuration
+    stages = configuration.stages
+    if backlogs := state.backlogs.values():
+        found = sum(backlog.found for backlog in backlogs)
+        yield Unfinished(PICTURES, found - sum(backlog.left for backlog in backlogs), found)
+
+    siglip = state.newest(SIGLIP)
+    is_on = {
+        DUPLICATES: configuration.duplicates and configuration.identify,
+        SIGLIP: siglip and SIGLIP not in (*snapshot.matrices, *stages.skipped),
+        OCR: configuration.ocr,
+    }
+    uncropped = len(queries.crops_due(snapshot)) if CROP in stages.planned else 0
+    progress = {
+        CROP: max(0, state.progress.get(CROP, 0) - uncropped),
+        DUPLICATES: state.progress.get(DUPLICATES, 0),
+        MAP: 0,
+        SIGLIP: siglip.rows if siglip else 0,
+        OCR: state.progress.get(LETTERING_PROGRESS, 0),
+    }
+    for stage, done in progress.items():
+        if (stage in stages.planned or is_on.get(stage)) and done < snapshot.rows:
+            yield Unfinished(stage, done, snapshot.rows, stages.problems.get(stage, ""))
+
+
+def with_time_left(snapshot: Snapshot) -> list[Unfinished]:
+    """The same for the keeper, with an estimate for the stage that is being worked on."""
+    activity = current_activity(snapshot.path)
+    timed = []
+    for one in unfinished_stages(snapshot):
+        seconds = None
+        if activity and activity.stage == one.stage and one.done > activity.done_before:
+            rate = (one.done - activity.done_before) / max(1e-3, time.time() - activity.started)
+            seconds = round((one.total - one.done) / rate)
+        timed.append(Unfinished(one.stage, one.done, one.total, one.problem, seconds))
+    return timed
