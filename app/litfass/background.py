@@ -18,7 +18,7 @@ from litfass.errors import LitfassError, StoreBusyError
 from litfass.machine import tune_process
 from litfass.progress import log
 
-_NICENESS = 19
+_NICENESS = 10  # Any lower, and visitors could wait for a commit that it is too starved to finish.
 _POLL_SECONDS = 0.1
 _PAUSE_SECONDS = 2  # Longer than the gap between two commands of a script.
 _PATIENCE_SECONDS = 30  # For a walk of the source, where the store has pictures already.

@@ -13,6 +13,7 @@ from helpers import WITH_KEYPOINTS
 from library import Library
 from litfass.demo import draw_poster
 from litfass.images import encode_jpeg, read_picture
+from litfass.store import queries
 from litfass.store.staff.donations import Donations
 
 pytestmark = pytest.mark.browser
@@ -225,3 +226,22 @@ def test_each_page_is_accessible_and_fits_the_screen(work, library, options):
         page.goto(f"staff/{path}")
         assert [(path, one["id"]) for one in Axe().run(page).response["violations"]] == []
         assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], path
+
+
+def test_a_crop_is_drawn_on_the_scan_and_the_vectors_follow(work, library):
+    item_id = library.id_of("P-5.jpg")
+    page = work(f"staff/items/{item_id}")
+    box = page.locator(".scan").bounding_box()
+    page.mouse.move(box["x"] + 0.2 * box["width"], box["y"] + 0.1 * box["height"])
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.7 * box["width"], box["y"] + 0.6 * box["height"])
+    page.mouse.up()
+    page.get_by_role("button", name="Save crop").click()
+    expect(page.get_by_role("status").first).to_contain_text("The crop is saved")
+    assert library.collection().item(item_id).crop == pytest.approx([0.2, 0.1, 0.5, 0.5], abs=0.01)
+    for _ in range(300):
+        if not queries.crops_due(library.collection().view().snapshot):
+            break
+        page.wait_for_timeout(100)
+    else:
+        pytest.fail("the vectors didn't follow")

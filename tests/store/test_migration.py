@@ -222,3 +222,15 @@ def test_a_private_column_does_not_continue_a_public_one(online):
     set_state(online, "columns", ["creator", "künstler 2", "withheld"])
     online.nightly()
     assert online.pictures()["ball.jpg"].metadata["creator"] == "Klinger"
+
+
+def test_a_store_of_format_2_opens_and_can_be_cropped(library):
+    library.scan("a.png")
+    library.index()
+    with sqlite3.connect(library.store / "catalogue.sqlite") as db:
+        db.executescript(
+            "DROP TABLE crops; DELETE FROM progress WHERE derivation = 'crop'; PRAGMA user_version = 2"
+        )
+    assert library.public() == {"a.png"}
+    assert library.nightly(crop=True).stages_left_out == {}
+    assert library.collection().view().snapshot.state.progress["crop"] == 1

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 )
 @click.option("--segmenter", metavar="NAME", help="Search with the objects that detr or mask-rcnn finds.")
 @click.option("--text", metavar="WORDS", help="What is pictured.")
+@click.option("--loose", is_flag=True, help="Also list what doesn't seem to fit the description.")
 @click.option("--colour", "--color", multiple=True, metavar="RRGGBB[:SHARE]", help="Up to five colours.")
 @click.option("--ask", metavar="WORDS", help="As the search box: word hits, then what pictures them.")
 @click.option(

@@ -51,7 +51,8 @@ def answer_query(holdings: Holdings, models: Models, query: Query, examples: Seq
         )
 
     hits = filters.with_words(snapshot, query.ask) if describes else None
-    if asked.description and not like:  # Beside a picture, a description only shifts the ranking.
+    # Beside a picture, a description only shifts the ranking.
+    if asked.description and not (like or query.loose):
         fits = fitting(*asked.description, holdings.visible, allowed)
         base = base & (fits if hits is None else fits | hits)
         allowed &= base

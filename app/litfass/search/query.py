@@ -41,6 +41,9 @@ class Query(BaseModel):
     )
     objects: bool = Field(False, description="Find the objects in the first picture, and search with those.")
     text: str = Field("", description="A description of what is pictured. It needs the `siglip2` descriptor.")
+    loose: bool = Field(
+        False, description="Rank everything by the description, also what doesn't seem to fit it."
+    )
     colour: Several[Colour] = Field(
         [], max_length=MAX_COLOURS, description="Colours, each `RRGGBB` or `RRGGBB:SHARE`."
     )

@@ -47,6 +47,8 @@ def _colour_chips(query: Query) -> Iterator[Chip]:
 def _filter_chips(view: View, query: Query) -> Iterator[Chip]:
     if query.text:
         yield Chip("text", query.text)
+    if query.loose:
+        yield Chip("loose", gettext("Also what hardly fits"))
     if query.q:
         yield Chip("q", query.q)
     if query.year_from or query.year_to:

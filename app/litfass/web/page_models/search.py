@@ -74,7 +74,8 @@ class SearchPage:
     verdict: Verdict | None
     follows: str  # The title of the held poster that the results are like.
     word_hits: int | None
-    is_described: bool  # What is pictured counts.
+    is_described: bool  # Only what seems to fit the description is shown.
+    guess_heading: str
     is_ranked: bool  # By distance.
     is_unfolded: bool  # It lists one object's pictures.
     total: int
@@ -94,6 +95,7 @@ def build_search_page(view: View, state: SearchState, answer: Answer, *, can_ave
     detected = {detection.region for detection in state.detections}
     drawn = [region for region in query.region if region not in detected]
     highlights = ",".join(result.id for result in answer.results[:_MOST_HIGHLIGHTS])
+    is_described = bool(query.text or (query.ask and capabilities.text)) and not (subjects or query.loose)
     return SearchPage(
         ask=query.ask,
         searches_descriptions=capabilities.text,
@@ -107,7 +109,8 @@ def build_search_page(view: View, state: SearchState, answer: Answer, *, can_ave
         verdict=build_verdict(view, query, subjects, answer) if answer.verdicts else None,
         follows=view.item(answer.follows[0]).title if answer.follows and len(subjects) == 1 else "",
         word_hits=answer.word_hits if query.ask or not subjects else None,
-        is_described=bool(query.text or (query.ask and capabilities.text)),
+        is_described=is_described,
+        guess_heading=gettext("Posters that may show this") if is_described else gettext("Closest posters"),
         is_ranked=is_ranked,
         is_unfolded=bool(query.object),
         total=answer.total,
