@@ -30,6 +30,7 @@ class _Transformers:
     def __init__(self) -> None:
         network = METHODS["siglip2"].network
         assert network is not None
+        transformers.logging.set_verbosity_error()
         torch.set_num_threads(cores())
         self._model = transformers.SiglipVisionModel.from_pretrained(network.model).eval()
 

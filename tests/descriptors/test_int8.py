@@ -6,7 +6,7 @@ import pytest
 import litfass
 from helpers import cli_json
 from litfass.descriptors import load_describer, parse_spec, prepare_descriptor
-from litfass.descriptors.model_folder import DERIVED, INT8_CHECK, INT8_TOWER, PICTURE_TOWER
+from litfass.descriptors.model_folder import CHECK_SUFFIX, DERIVED, PICTURE_TOWER
 from litfass.images import read_picture
 from litfass.nearest.distances import unit
 
@@ -29,9 +29,13 @@ def test_int8_is_close_to_float32_which_takes_over_if_the_check_fails(siglip, po
     assert 0.99 < (vectors(siglip, siglip.model_folder, posters[:5]) * exact).sum(axis=1).mean() < 0.9999
 
     (tmp_path / DERIVED).mkdir()
-    (tmp_path / DERIVED / INT8_TOWER).symlink_to(siglip.model_folder / DERIVED / INT8_TOWER)
-    check = np.load(siglip.model_folder / DERIVED / INT8_CHECK)
-    np.savez(tmp_path / DERIVED / INT8_CHECK, pictures=check["pictures"], vectors=check["vectors"][:, ::-1])
+    (tmp_path / DERIVED / PICTURE_TOWER).symlink_to(siglip.model_folder / DERIVED / PICTURE_TOWER)
+    check = np.load(siglip.model_folder / DERIVED / (PICTURE_TOWER + CHECK_SUFFIX))
+    np.savez(
+        tmp_path / DERIVED / (PICTURE_TOWER + CHECK_SUFFIX),
+        inputs=check["inputs"],
+        vectors=check["vectors"][:, ::-1],
+    )
     assert np.array_equal(vectors(siglip, tmp_path, posters[:1]), exact[:1])
     assert "runs in float32" in caplog.text
 
@@ -46,7 +50,7 @@ def test_a_store_from_before_int8_keeps_its_vectors_and_gains_it(described_store
 
     litfass.index(store=store)
     assert matrix.read_bytes() == before
-    (derived / INT8_TOWER).write_bytes((derived / INT8_TOWER).read_bytes()[:-1])
+    (derived / PICTURE_TOWER).write_bytes((derived / PICTURE_TOWER).read_bytes()[:-1])
     assert cli_json("verify", "--store", store)["damage"] == [
         {"what": "the model of siglip2", "repaired": True}
     ]

@@ -43,3 +43,20 @@ def test_the_compressed_index_gives_the_exact_answer_with_any_filter_and_page(la
         recalls += [result.row in np.argsort(exact)[offset : offset + 20] for result in results]
     assert np.mean(recalls) >= 0.98
     assert len(recalls) == 80
+
+
+def test_a_centred_search_goes_through_the_index_and_finds_the_same(large, monkeypatch):
+    collection = litfass.Collection(large)
+    snapshot = collection.store.snapshot()
+    items = snapshot.items([5, 900, 12_500, 14_200])
+
+    def neighbours():
+        return [
+            result.id for item in items for result in collection.search(item=item.id, centre=True).results
+        ]
+
+    with monkeypatch.context() as patch:
+        patch.setattr("litfass.nearest.ranking._rows_to_score", lambda *_: None)
+        exact = neighbours()
+    monkeypatch.setattr("litfass.nearest.Space._centred_cosines", None)
+    assert np.isin(exact, neighbours()).mean() >= 0.98

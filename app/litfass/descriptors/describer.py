@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from litfass.arrays import Floats, Vectors
-from litfass.descriptors.model_folder import DERIVED, INT8_CHECK, INT8_TOWER, PICTURE_TOWER, open_session
+from litfass.descriptors.model_folder import PICTURE_TOWER, open_int8, open_session
 from litfass.descriptors.registry import DescriptorFunction, Network
 from litfass.descriptors.spec import Spec, spec_of
 from litfass.errors import DescriptorError
 from litfass.images import Pixels, fit, resize
-from litfass.progress import log
 from litfass.recipe import ExportedNetwork, Recipe
 
 if TYPE_CHECKING:
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 
 _LARGEST_MODEL_HELD_TWICE = 64 * 2**20
 _BUSY_SECONDS = 0.1
-_SMALLEST_INT8_COSINE = 0.98
 _BACKGROUND_GREY = np.uint8(128)
 
 
@@ -81,9 +79,10 @@ class _OnnxDescriber(Describer):
     A lone picture gets all threads. Under load each gets one, since more would only spin for busy cores.
     """
 
-    def __init__(self, model_file: Path, side: int, threads: int) -> None:
+    def __init__(self, folder: Path, side: int, threads: int) -> None:
+        model_file = folder / PICTURE_TOWER
         self._side = side
-        self._idle_session = open_session(model_file, threads)
+        self._idle_session = open_int8(folder, PICTURE_TOWER, threads) or open_session(model_file, threads)
         self._busy_session = self._idle_session
         if threads > 1 and model_file.stat().st_size < _LARGEST_MODEL_HELD_TWICE:
             self._busy_session = open_session(model_file, 1)
@@ -148,19 +147,4 @@ def load_describer(
     if gpu:
         return _CudaDescriber(spec, recipe.network)
     assert model_folder is not None
-    if (model_folder / DERIVED).exists():
-        describer = _OnnxDescriber(model_folder / DERIVED / INT8_TOWER, recipe.network.side, threads)
-        if _reproduces(describer, model_folder / DERIVED / INT8_CHECK):
-            return describer
-        log.warning("%s is inexact in int8 on this machine, so it runs in float32.", spec.name)
-    return _OnnxDescriber(model_folder / PICTURE_TOWER, recipe.network.side, threads)
-
-
-def _reproduces(describer: Describer, check_file: Path) -> bool:
-    with np.load(check_file) as check:
-        expected = check["vectors"]
-        found = np.array([describer.describe(pixels) for pixels in check["pictures"]])
-    cosines = (
-        (found * expected).sum(axis=1) / np.linalg.norm(found, axis=1) / np.linalg.norm(expected, axis=1)
-    )
-    return bool(cosines.mean() >= _SMALLEST_INT8_COSINE)
+    return _OnnxDescriber(model_folder, recipe.network.side, threads)

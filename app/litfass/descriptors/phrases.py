@@ -12,7 +12,7 @@ import numpy as np
 from litfass.arrays import Floats
 
 # The same twelve things in each language. English comes first.
-_THINGS = (
+THINGS = (
     "a house,a tree,a man,the river,a chair,a bottle,a bird,an apple,shoes,a window,a city at night,book",
     "ein Haus,ein Baum,ein Mann,der Fluss,ein Stuhl,eine Flasche,ein Vogel,ein Apfel,Schuhe,ein Fenster,eine Stadt bei Nacht,Buch",
     "une maison,un arbre,un homme,la rivière,une chaise,une bouteille,un oiseau,une pomme,chaussures,une fenêtre,une ville la nuit,livre",
@@ -36,7 +36,7 @@ class Phrases:
         def mean(phrases: list[str]) -> Floats:
             return np.asarray(np.mean([encode(phrase) for phrase in phrases], axis=0), np.float32)
 
-        english, *others = (mean(things.split(",")) for things in _THINGS)
+        english, *others = (mean(things.split(",")) for things in THINGS)
         axes, _ = np.linalg.qr((others - english).T)
         chance = random.Random(1)
         words = [

@@ -6,69 +6,49 @@ scale for all rounds the rest to nothing. So the loudest stay in float32, and th
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 from litfass.arrays import Floats
-from litfass.descriptors.model_folder import INT8_CHECK, INT8_TOWER, PICTURE_TOWER, open_session
-from litfass.images import Pixels
+from litfass.descriptors.model_folder import CHECK_SUFFIX, open_session
 
-_CALIBRATION_PICTURES = 10
-_CHECK_PICTURES = 2
+_CHECKS = 2
 _LOUD_CHANNELS = 32
 _LARGEST_WEIGHT = 63  # Seven bits: with eight, a processor without VNNI overflows.
 _RUNTIME_DOMAIN = "com.microsoft"
 
 
-def quantise(folder: Path, side: int, target: Path) -> None:
-    """Write a model folder's int8 tower into `target`, with the vectors by which a machine can check it."""
-    model = onnx.load(folder / PICTURE_TOWER)
-    pictures = _test_cards(_CALIBRATION_PICTURES + _CHECK_PICTURES, side)
+def quantise(tower: Path, examples: NDArray[np.generic], target: Path) -> None:
+    """Write a tower's int8 copy into the folder `target`.
+
+    The last few of the `examples` of its input are kept for a machine to check the copy by. The others calibrate it.
+    """
+    model = onnx.load(tower)
     rewriter = _Rewriter(model.graph)
-    peaks, vectors = _calibrate(model, rewriter.inputs(), pictures)
+    peaks, vectors = _calibrate(model, rewriter.inputs(), examples)
     rewriter.rewrite(peaks)
     model.opset_import.append(helper.make_opsetid(_RUNTIME_DOMAIN, 1))
-    onnx.save(model, target / INT8_TOWER)
-    np.savez(target / INT8_CHECK, pictures=pictures[-_CHECK_PICTURES:], vectors=vectors[-_CHECK_PICTURES:])
-
-
-def _test_cards(count: int, side: int) -> Pixels:
-    """Fields of colour, blurred or sharp, with ever more lettering. The loud channels are the same for any picture."""
-    random = np.random.default_rng(0)
-    cards = []
-    for number in range(count):
-        fields = random.integers(0, 256, (2 + number, 2 + number, 3), np.uint8)
-        card = cv2.resize(
-            fields, (side, side), interpolation=cv2.INTER_CUBIC if number % 2 else cv2.INTER_NEAREST
-        )
-        for line in range(number):
-            corner = random.integers(0, side, 2).tolist()
-            ink = random.integers(0, 256, 3).tolist()
-            cv2.putText(
-                card, f"Litfass {line}", corner, cv2.FONT_HERSHEY_SIMPLEX, random.uniform(0.4, 1.5), ink, 2
-            )
-        cards.append(card)
-    return np.stack(cards)
+    onnx.save(model, target / tower.name)
+    np.savez(target / f"{tower.name}{CHECK_SUFFIX}", inputs=examples[-_CHECKS:], vectors=vectors[-_CHECKS:])
 
 
 def _calibrate(
-    model: onnx.ModelProto, names: list[str], pictures: Pixels
+    model: onnx.ModelProto, names: list[str], examples: NDArray[np.generic]
 ) -> tuple[dict[str, Floats], Floats]:
-    """Return each channel's largest magnitude in the named tensors, and the pictures' vectors."""
+    """Return each channel's largest magnitude in the named tensors, and the examples' vectors."""
     model.graph.output.extend(map(helper.make_empty_tensor_value_info, names))
     session = open_session(model.SerializeToString(), 1)
     del model.graph.output[1:]
 
     vectors = []
     peaks = []
-    for picture in pictures:
-        vector, *tensors = session.run(None, {"pixels": picture[None]})
+    for example in examples:
+        vector, *tensors = session.run(None, {model.graph.input[0].name: example[None]})
         vectors.append(vector[0])
         peaks.append([np.abs(tensor).max(axis=(0, 1)) for tensor in tensors])
-    by_tensor = zip(*peaks[:_CALIBRATION_PICTURES], strict=True)
+    by_tensor = zip(*peaks[:-_CHECKS], strict=True)
     return dict(zip(names, (np.max(some, axis=0) for some in by_tensor), strict=True)), np.array(vectors)
 
 

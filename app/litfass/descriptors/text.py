@@ -1,6 +1,6 @@
 """Words -> a point in SigLIP's space, on ONNX Runtime.
 
-The token embeddings and the weights are both mapped from the store, so all workers share one copy.
+The token embeddings are mapped from the store, so all workers share one copy.
 """
 
 from functools import lru_cache
@@ -15,6 +15,7 @@ from litfass.descriptors.model_folder import (
     TEXT_TOWER,
     TOKEN_EMBEDDINGS,
     TOKENIZER,
+    open_int8,
     open_session,
 )
 from litfass.descriptors.phrases import Phrases
@@ -23,17 +24,21 @@ from litfass.errors import require
 
 class TextTower:
     def __init__(self, folder: Path, threads: int) -> None:
-        self._session = open_session(folder / TEXT_TOWER, threads, prepack_weights=False)
+        int8 = open_int8(folder, TEXT_TOWER, threads)
+        self._session = int8 or open_session(folder / TEXT_TOWER, threads, prepack_weights=False)
         self._embeddings = np.load(folder / TOKEN_EMBEDDINGS, mmap_mode="r")
         tokenizers = require("tokenizers", "transformers")
         self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER))
 
+    def embed(self, text: str) -> Floats:
+        """The network's input, of shape (tokens, width)."""
+        # The model was trained on lower case. The tokenizer is set to pad, as in training too.
+        embedded: Floats = self._embeddings[self._tokenizer.encode(text.lower()).ids].astype(np.float32)
+        return embedded
+
     def encode(self, text: str) -> Floats:
         """The model's own vector, at unit length."""
-        # The model was trained on lower case. The tokenizer is set to pad, as in training too.
-        tokens = self._tokenizer.encode(text.lower()).ids
-        embedded = self._embeddings[tokens].astype(np.float32)
-        vector: Floats = self._session.run(None, {"embedded": embedded[None]})[0][0]
+        vector: Floats = self._session.run(None, {"embedded": self.embed(text)[None]})[0][0]
         return vector / np.linalg.norm(vector)
 
 

@@ -28,6 +28,7 @@ _PROBED_SHARE = 0.24
 _FEWEST_PROBES = 48
 _CANDIDATES_PER_RESULT = 8
 _FEWEST_CANDIDATES = 600
+_FEWEST_ROUGH_CANDIDATES = 2400
 _DOUBLED_BELOW_COUNT = 250  # A thorough search for fewer results than this takes twice the candidates.
 _PARALLEL_FROM_ROWS = 200_000
 
@@ -110,12 +111,17 @@ class CompressedIndex:
         self._parts = parts
         self._stop = stop
 
-    def candidates(self, point: Floats, allowed: Mask, count: int, thorough: bool) -> Rows:
+    def candidates(
+        self, point: Floats, allowed: Mask, count: int, thorough: bool, *, rough: bool = False
+    ) -> Rows:
         """Return allowed rows, in ascending order, that very likely include the `count` nearest.
 
         `thorough` visits every list, for a search whose answers needn't lie near the point.
+        `rough` returns more, for a point that only approximates the ranking.
         """
-        wanted = max(_FEWEST_CANDIDATES, _CANDIDATES_PER_RESULT * count)
+        wanted = max(
+            _FEWEST_ROUGH_CANDIDATES if rough else _FEWEST_CANDIDATES, _CANDIDATES_PER_RESULT * count
+        )
         if thorough and count < _DOUBLED_BELOW_COUNT:
             wanted *= 2
         bitmap = np.packbits(allowed, bitorder="little")

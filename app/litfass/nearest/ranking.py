@@ -123,7 +123,9 @@ def _rows_to_score(terms: Sequence[Term], allowed: Mask, count: int) -> Rows | N
         # The nearest lists only hold the answer for one picture, a first page or two, and next to no filter.
         one_picture = term.expands and len(points) == len(term.like) == 1
         usual = one_picture and count <= _SHALLOW_COUNT and passing > _UNFILTERED_SHARE * space.size
-        return space.index.candidates(space.direction(weights @ points), allowed, count, thorough=not usual)
+        return space.index.candidates(
+            space.direction(weights @ points), allowed, count, thorough=not usual, rough=space.centre
+        )
     return np.flatnonzero(allowed) if passing < _SPARSE * len(allowed) else None
 
 

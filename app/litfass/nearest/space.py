@@ -15,7 +15,7 @@ _BLOCK_VALUES = 2**22  # A scan copies no more than this at a time, and shares t
 _PARALLEL_FROM_BLOCKS = 4
 _MEAN_SAMPLE = 10_000
 _SPREAD_SAMPLE = 200
-_USUAL_COSINE = 0.6  # Between a centred picture and the last of its results.
+_MEAN_SHARE = 0.25
 
 
 class Space:
@@ -63,7 +63,7 @@ class Space:
         if not self.centre:
             return point
         radius = np.sqrt(max(1e-6, 1 - float(self._mean @ self._mean)))  # The rows' usual distance from it.
-        direction: Floats = unit(point) + np.float32(_USUAL_COSINE / radius) * self._mean
+        direction: Floats = unit(point) + np.float32(_MEAN_SHARE / radius) * self._mean
         return direction
 
     def distances(self, points: Vectors, weights: Floats, rows: Rows | None = None) -> Floats:
