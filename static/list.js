@@ -1,38 +1,59 @@
-// The visitor's own list of posters, kept in this browser.
-import { say } from "./status.js";
+// The visitor's own list of items, kept in this browser.
+
+import { complain } from "./status.js";
 
 const KEY = `litfass-list:${new URL(document.body.dataset.root, location).pathname}`;
+const AWAY = `${KEY}:away`; // Those of its items that the site didn't show last time. They may return.
 const LONGEST = 900;
 
-const kept = () => JSON.parse(localStorage.getItem(KEY) ?? "[]");
+const read = (key) => JSON.parse(localStorage.getItem(key) ?? "[]");
+let latestRequest = 0;
 
 function mark() {
-  const ids = kept();
-  document.querySelector("#list-count").textContent = ids.length ? `(${ids.length})` : "";
+  const ids = read(KEY);
+  const away = read(AWAY);
+  const count = ids.filter((id) => !away.includes(id)).length;
+  document.querySelector("#list-count").textContent = count ? `(${count})` : "";
   for (const button of document.querySelectorAll("[data-keep]")) button.ariaPressed = ids.includes(button.dataset.keep);
+
+  // On the list's own page, a removed item keeps its place, with a way back.
+  for (const tile of document.querySelectorAll("#kept .tile")) tile.classList.toggle("removed", !ids.includes(tile.dataset.id));
+  for (const field of document.querySelectorAll("#kept [name=id]")) field.disabled = !ids.includes(field.value);
 }
 
 async function showList() {
-  const place = document.querySelector("#kept");
-  if (!place) return;
-  const response = await fetch("list", { method: "POST", body: new URLSearchParams(kept().map((id) => ["id", id])) });
-  place.replaceWith(new DOMParser().parseFromString(await response.text(), "text/html").querySelector("#kept"));
+  if (!document.querySelector("#kept")) return;
+  const request = ++latestRequest;
+  const body = new URLSearchParams(read(KEY).map((id) => ["id", id]));
+  const response = await fetch("list", { method: "POST", body }).catch(() => null);
+  const html = response?.ok ? await response.text().catch(() => "") : "";
+  if (request !== latestRequest) return;
+
+  const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("#kept");
+  document.querySelector("#list-failed").hidden = Boolean(fresh);
+  if (!fresh) return;
+  fresh.classList.remove("awaiting");
+  document.querySelector("#kept").replaceWith(fresh);
+  localStorage.setItem(AWAY, fresh.dataset.away);
   mark();
 }
 
-document.addEventListener("click", ({ target }) => {
-  const id = target.closest("[data-keep]")?.dataset.keep;
-  if (!id) return;
-  const ids = kept();
-  if (ids.length >= LONGEST && !ids.includes(id)) return say("listFull");
-  localStorage.setItem(KEY, JSON.stringify(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]));
+function update() {
   mark();
   showList();
+}
+
+document.addEventListener("click", ({ target, detail }) => {
+  if (target.closest("#list-failed button")) showList();
+  const id = target.closest("[data-keep]")?.dataset.keep;
+  if (!id || detail > 1) return; // A double click counts once.
+  const ids = read(KEY);
+  if (ids.length >= LONGEST && !ids.includes(id)) return complain("listFull");
+  localStorage.setItem(KEY, JSON.stringify(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]));
+  localStorage.setItem(AWAY, JSON.stringify(read(AWAY).filter((other) => other !== id)));
+  mark();
 });
 
 document.addEventListener("refreshed", mark);
-addEventListener("storage", mark);
-addEventListener("pageshow", () => {
-  mark();
-  showList();
-});
+addEventListener("storage", ({ key }) => (key === KEY ? update() : mark()));
+addEventListener("pageshow", update);

@@ -1,43 +1,36 @@
 // Search as soon as a picture is chosen, dropped or pasted.
-import { say, uploadLimit } from "./status.js";
 
-function field(properties) {
-  return Object.assign(document.createElement("input"), properties);
+import { go } from "./navigation.js";
+import { complain, status } from "./status.js";
+
+function fits(files) {
+  const isSmallEnough = files.reduce((size, file) => size + file.size, 0) <= Number(status.dataset.limit);
+  if (!isSmallEnough) complain("tooLarge", files);
+  return isSmallEnough;
 }
 
-function send(form, files) {
-  if ([...files].reduce((size, file) => size + file.size, 0) > uploadLimit) return say("tooLarge");
-  say("searching");
-  // The results form holds a query, to which the picture is added in place.
-  if (form.id === "query") form.requestSubmit();
-  else form.submit();
-}
-
-function searchWith(files) {
-  const form = Object.assign(document.createElement("form"), {
-    method: "post",
-    action: `${document.body.dataset.root}search`,
-    enctype: "multipart/form-data",
-    hidden: true,
-  });
-  form.append(field({ type: "file", name: "image", multiple: true, files }));
-  const top = document.querySelector("select[name=top]");
-  if (top) form.append(field({ name: "top", value: top.value }));
-  document.body.append(form);
-  send(form, files);
+async function searchWith(files) {
+  if (!fits(files)) return;
+  const body = new FormData();
+  for (const file of files) body.append("image", file);
+  body.set("top", document.querySelector("select[name=top]")?.value ?? "");
+  if (await go(`${document.body.dataset.root}search`, body)) {
+    scrollTo(0, 0);
+    document.querySelector("main").focus({ preventScroll: true });
+  }
 }
 
 document.addEventListener("change", ({ target }) => {
-  if (target.type === "file" && target.files.length) send(target.form, target.files);
-});
-
-// After Back, the last picture would otherwise be sent again along with the next.
-addEventListener("pageshow", () => {
-  for (const input of document.querySelectorAll("input[type=file]")) input.value = "";
+  if (target.type !== "file" || !target.files.length) return;
+  const files = [...target.files];
+  // The results form holds a search, to which the picture is added.
+  if (target.form.id !== "query") searchWith(files);
+  else if (fits(files)) target.form.requestSubmit();
+  target.value = ""; // Or it would be sent again with whatever comes next.
 });
 
 document.addEventListener("paste", ({ clipboardData }) => {
-  if (clipboardData.files.length) searchWith(clipboardData.files);
+  if (clipboardData.files.length) searchWith([...clipboardData.files]);
 });
 
 document.addEventListener("dragover", (event) => {
@@ -54,5 +47,5 @@ document.addEventListener("drop", (event) => {
   document.body.classList.remove("dragging");
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  searchWith(event.dataTransfer.files);
+  searchWith([...event.dataTransfer.files]);
 });

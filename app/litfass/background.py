@@ -3,15 +3,18 @@
 This process only watches. Its child does the work, and is simply killed to give way: every stage resumes.
 """
 
+import fcntl
 import json
 import logging
 import os
+import select
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from litfass.errors import LitfassError, StoreBusyError
@@ -65,7 +68,11 @@ def _watch(job: str) -> None:
     server = os.getppid()
     store = Path(json.loads(job)["store"])
     for step in ("index", "stages"):
-        while (status := _attempt(store, [*_COMMAND, step, job], server)) == _BUSY:
+        for attempt in count():
+            if (status := _attempt(store, step, job, server)) != _BUSY:
+                break
+            if not attempt:
+                log.info("Indexing waits for another writer of the store.")
             time.sleep(_PAUSE_SECONDS)
         if status < 0:
             log.error(
@@ -75,19 +82,25 @@ def _watch(job: str) -> None:
             return
 
 
-def _attempt(store: Path, command: list[str], server: int) -> int:
+def follow_crops(store: Path) -> bool:
+    """Have the vectors follow the staff's crops, ahead of any stage. False if another writer was in the way."""
+    return _attempt(store, "crops", json.dumps({"store": str(store)}), os.getppid()) != _BUSY
+
+
+def _attempt(store: Path, step: str, job: str, server: int) -> int:
     from litfass.store.giving_way import in_background, is_wanted
     from litfass.store.opening import writer_lock
 
     if os.getppid() != server:
         sys.exit()
     try:
-        with writer_lock(store, ask=False):
+        with writer_lock(store, ask=step == "crops"):
             pass
     except StoreBusyError:
         return _BUSY
 
-    with in_background(store), subprocess.Popen(command, process_group=0) as child:
+    command = [*_COMMAND, step, job]
+    with in_background(store), subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as child:
         try:
             while child.poll() is None and os.getppid() == server and not is_wanted(store):
                 time.sleep(_POLL_SECONDS)
@@ -97,12 +110,23 @@ def _attempt(store: Path, command: list[str], server: int) -> int:
                 os.killpg(child.pid, signal.SIGKILL)
 
 
+def _end_with_the_watcher() -> None:
+    """When its pipe closes, SIGIO ends this process group. A watching thread would keep the indexer from forking."""
+    fcntl.fcntl(sys.stdin, fcntl.F_SETOWN, -os.getpid())
+    fcntl.fcntl(sys.stdin, fcntl.F_SETFL, os.O_ASYNC)
+    if select.select([sys.stdin], [], [], 0)[0]:
+        sys.exit()  # It has closed already.
+
+
 def _work(step: str, job: str) -> None:
-    from litfass.indexing.maintenance import finish_stages
+    from litfass.indexing.maintenance import apply_crops, finish_stages
     from litfass.indexing.options import IndexOptions
     from litfass.indexing.run import run_index
 
     options = json.loads(job)
+    if step == "crops":
+        apply_crops(options["store"])
+        return
     if step == "stages":
         finish_stages(options["store"])
         log.info("Indexing has finished.")
@@ -126,6 +150,7 @@ if __name__ == "__main__":
                 signal.signal(ending, lambda *_: sys.exit())
             _watch(arguments)
         else:
+            _end_with_the_watcher()
             os.nice(_NICENESS)
             _work(role, arguments)
     except StoreBusyError:

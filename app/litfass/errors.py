@@ -1,16 +1,29 @@
 """The errors that a user can act on. Each has a stable `code`, which the HTTP API reports."""
 
 import importlib.util
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from types import ModuleType
-from typing import Self
+from types import MappingProxyType, ModuleType
+from typing import Self, TypeAlias
+
+Parameter: TypeAlias = str | float
 
 
 class LitfassError(Exception):
     """Base of every error whose message names a cause that the user can fix."""
 
     code = "error"
+    reason = ""  # Finer than the code, where a visitor can meet the error. The pages translate by it.
+    parameters: Mapping[str, Parameter] = MappingProxyType({})
+
+    def because(self, reason: str, **parameters: Parameter) -> Self:
+        self.reason = reason
+        self.parameters = parameters
+        return self
+
+    def in_file(self, name: str, message: str) -> Self:
+        """The same error, about a file of this name."""
+        return type(self)(message).because(self.reason, **self.parameters, file=name)
 
 
 class ImageError(LitfassError):

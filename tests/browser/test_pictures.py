@@ -2,12 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import serving_litfass
-
-RESULTS = "#results > li"
-
-
-def choose(page, file):
-    page.locator("input[type=file]").first.set_input_files(file)
+from browser.pages import RESULTS, choose
 
 
 def test_a_match_can_be_overlaid_and_leads_the_similar_posters(visit, posters):

@@ -1,4 +1,6 @@
+import os
 import shutil
+import signal
 import subprocess
 import time
 
@@ -10,6 +12,8 @@ from helpers import LITFASS, WITH_KEYPOINTS, cli, cli_json, upload
 from litfass.errors import DescriptorError, OptionError, StoreBusyError
 from litfass.indexing.options import IndexOptions
 from litfass.indexing.run import run_index
+from litfass.store.activity import current_activity
+from litfass.store.giving_way import is_locked
 from litfass.store.writer import StoreWriter
 from litfass.web import create_app
 
@@ -174,3 +178,39 @@ def test_serving_a_folder_without_pictures_fails_with_the_cause(tmp_path, store)
     )
     assert done.returncode == 1
     assert "no pictures" in done.stderr
+
+
+def test_a_map_that_cannot_be_made_holds_no_other_stage_up(library):
+    library.scan("a.png", "b.png")
+    report = library.index(descriptors=["spatial-chromatic"], full=True, siglip2=False)
+    assert list(report.stages_left_out) == ["map"]
+    assert "lettering" in offers(library.store)
+    assert library.nightly(descriptors=["lbp"], full=True).stages_left_out == {}
+
+
+def test_files_that_failed_before_count_as_still_to_come_once_they_can_be_read(library, monkeypatch):
+    library.scan("a.png", "b.png", "c.png")
+    whole = {name: (library.scans / name).read_bytes() for name in ("b.png", "c.png")}
+    for name in whole:
+        (library.scans / name).write_bytes(b"half")
+    library.index()
+    for name, content in whole.items():
+        (library.scans / name).write_bytes(content)
+
+    def stop(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("litfass.derivations.protocol._COMMIT_ITEMS", 1)
+    monkeypatch.setattr("litfass.indexing.adding._Pace.keep", stop)
+    with pytest.raises(KeyboardInterrupt):
+        library.nightly()
+    assert unfinished(library.store) == ["pictures"]
+
+
+def test_killing_a_servers_whole_group_leaves_no_indexer(demo, store):
+    command = [*LITFASS, "serve", demo, "--store", store, "--port", "0", "--no-siglip2", "--no-map"]
+    with subprocess.Popen(command, process_group=0, stderr=subprocess.DEVNULL) as server:
+        wait_for(lambda: (activity := current_activity(store)) and activity.stage == "ocr")
+        os.killpg(server.pid, signal.SIGKILL)
+    wait_for(lambda: not is_locked(store / "writer.lock"))
+    assert unfinished(store) == ["ocr"]

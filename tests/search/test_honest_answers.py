@@ -126,7 +126,7 @@ def test_a_dislike_moves_its_like_to_the_end_of_a_list_and_keeps_the_order(colle
 
 
 def test_a_lone_colour_keeps_its_share_on_the_page(client):
-    assert "<span>20%</span>" in client.get("/search?colour=3f8457:20").text
+    assert "<span>Green 20%</span>" in client.get("/search?colour=3f8457:20").text
 
 
 def test_the_pages_fold_copies_and_the_api_does_not(client):
@@ -135,3 +135,21 @@ def test_the_pages_fold_copies_and_the_api_does_not(client):
 
     assert (tiles("/search?top=48"), tiles("/search?top=48&fold=0")) == (37, 40)
     assert len(client.get("/api/search?sort=date&top=48").json["results"]) == 40
+
+
+def test_what_is_on_most_posters_is_found(reference, store, tmp_path):
+    for file in sorted(reference("posters/film").iterdir())[:20]:
+        shutil.copy(file, tmp_path)
+    litfass.index(tmp_path, store=store, descriptors=["siglip2"], identify=False)
+    collection = litfass.Collection(store)
+    assert [
+        text for text in ("a man", "ein Mann", "people", "a face") if not collection.search(text=text).results
+    ] == []
+
+
+def test_what_the_search_box_found_can_be_sorted(described):
+    found = described.search(ask="sailing boats", sort="added").results
+    assert [result.row for result in found] == sorted(
+        (one.row for one in described.search(ask="sailing boats").results), reverse=True
+    )
+    assert len(found) > 1

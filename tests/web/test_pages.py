@@ -64,7 +64,7 @@ def test_every_link_works_under_a_sub_path(demo_store, collection):
 
 def test_an_unfolded_object_stays_in_the_form_and_has_a_chip(small_client, item_ids):
     page = small_client.get(f"/search?object={item_ids[0]}")
-    assert form_values(page, "object") == [item_ids[0]]
+    assert f'action="./search?object={item_ids[0]}"' in page.text
     assert form_values(page, "remove") == ["object"]
     assert "Pictures of generated-" in page.text
 

@@ -2,16 +2,20 @@ import pytest
 
 from litfass.errors import QueryError
 from litfass.search import Query, Region
-from litfass.web.refining import Detection, SearchState, read_detections, refine, write_detections
+from litfass.web.refining import refine
+from litfass.web.search_state import Detection, SearchState, read_detections, write_detections
 
 BOX = "0,0,1,1"
+REFINING = {"refining": "1"}
 
 
 @pytest.mark.parametrize(
     ("before", "button", "after"),
     [
         ({"top": 12}, {"more": "1"}, {"top": 24}),
-        ({"top": 600}, {"more": "1"}, {"top": 1000}),
+        ({"top": 960}, {"more": "1"}, {"top": 1000}),
+        ({"top": 1000}, {"next": "1"}, {"top": 1000, "offset": 1000}),
+        ({"top": 1000, "offset": 1000}, {"add": "q=a"}, {"top": 96, "q": "a"}),
         ({}, {"add-colour": "1", "new-colour": "#AA0000"}, {"colour": "aa0000:50"}),
         (
             {"colour": "aa0000:9"},
@@ -39,20 +43,21 @@ BOX = "0,0,1,1"
     ],
 )
 def test_a_button_changes_the_query(before, button, after):
-    assert refine(SearchState(Query(**before), [], []), button).query == Query(**after)
+    assert refine(SearchState(Query(**before)), REFINING | button).query == Query(**after)
 
 
 def test_regions_and_detections_follow_their_upload():
     query = Query(region=[f"0:{BOX}", "2:0,0,.5,.5"])
-    state = SearchState(query, ["first", "second", "third"], [Detection("cat", 1, Region.parse(f"0:{BOX}"))])
-    refined = refine(state, {"remove": "upload=0"})
-    assert refined == SearchState(Query(region="1:0,0,.5,.5"), ["second", "third"], [])
+    uploads = {"a": "first", "b": "second", "c": "third"}
+    state = SearchState(query, uploads, True, [Detection("cat", 1, Region.parse(f"0:{BOX}"))])
+    refined = refine(state, REFINING | {"remove": "upload=a"})
+    assert refined == SearchState(Query(region="1:0,0,.5,.5"), {"b": "second", "c": "third"})
 
 
 @pytest.mark.parametrize("button", [{"add": "nothing=1"}, {"add": "colour=red"}, {"years": "a:b"}])
 def test_a_bad_button_is_an_error(button):
     with pytest.raises(QueryError):
-        refine(SearchState(Query(), [], []), button)
+        refine(SearchState(Query()), REFINING | button)
 
 
 def test_detections_survive_the_form():

@@ -16,10 +16,10 @@ from web.forms import END, MULTIPART, URLENCODED, field, file, form_values
 @pytest.mark.parametrize(
     ("content", "status", "cause"),
     [
-        (b"text", 400, "not a picture"),
+        (b"text", 400, "isn’t a picture"),
         (b"", 400, "empty"),
         (bytes(200_000), 413, "limit of 0.1 MB"),
-        (encode(np.zeros((1200, 1000), np.uint8), "PNG"), 413, "1000 × 1200 pixels"),
+        (encode(np.zeros((1200, 1000), np.uint8), "PNG"), 413, "1,000 × 1,200 pixels"),
     ],
     ids=["text", "empty", "too many bytes", "too many pixels"],
 )

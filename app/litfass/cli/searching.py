@@ -148,10 +148,11 @@ def _check_folder(
 
 
 def _notes(answer: "Answer", query: "Query", pictures: list[str]) -> Iterator[str]:
+    where = "among the items that pass the filters" if query.is_filtered else "in the collection"
     for name, verdict in zip(pictures, answer.verdicts, strict=False):
         picture = name if len(answer.verdicts) > 1 else "this picture"
         if verdict == "not-held":
-            yield f"No copy of {picture} was found in the collection."
+            yield f"No copy of {picture} was found {where}."
         elif verdict == "unknown":
             yield f"It isn't known whether the collection holds {picture}."
     if answer.follows:

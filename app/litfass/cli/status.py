@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 
 _HOW_TO_ADD = {
     "identify": ("Identification", "litfass index --identify"),
-    "text": ("Search by description", "litfass index --descriptor siglip2"),
+    "text": ("Search by description", "litfass index --siglip2"),
     "colour": ("Search by colour", "litfass index --descriptor palette"),
     "lettering": ("Lettering", "litfass index --ocr"),
-    "duplicates": ("Duplicates", "litfass duplicates"),
-    "map": ("Map", "litfass map"),
+    "duplicates": ("Duplicates", "litfass index --duplicates"),
+    "map": ("Map", "litfass index --map"),
 }
 
 
@@ -87,7 +87,9 @@ def _access(held: "Status") -> Iterator[tuple[str, str]]:
 def _outlook(stage: "Unfinished") -> str:
     if stage.seconds_left is not None:
         return f"{timedelta(seconds=stage.seconds_left)} left"
-    return stage.problem or "waiting. `litfass index --full` resumes it, unless an indexer is at work"
+    return stage.problem or (
+        "in hand" if stage.is_in_hand else "waiting for a full run, which `litfass index --full` starts"
+    )
 
 
 def _health(held: "Status") -> Iterator[tuple[str, str]]:

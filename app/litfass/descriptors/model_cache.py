@@ -6,9 +6,9 @@ A missing one is exported in a process of its own, so the indexer never carries 
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -40,12 +40,20 @@ def export_once(spec: Spec) -> Path:
 
 
 def _make_folder(folder: Path, fill: Callable[[Path], None]) -> None:
-    with tempfile.TemporaryDirectory(dir=cache_folder("models")) as scratch:
-        result = Path(scratch, "result")
-        result.mkdir()
-        fill(result)
-        if not folder.exists():  # Another indexer may have finished first.
-            result.rename(folder)
+    """The draft has a fixed name, so that the next attempt clears away what a kill has left."""
+    import filelock
+
+    draft = folder.with_suffix(".partial")
+    with filelock.FileLock(cache_folder("models") / "exporting.lock"):
+        if folder.exists():  # Another indexer has finished first.
+            return
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        try:
+            fill(draft)
+            draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
 
 
 def read_recipe(spec: Spec, folder: Path) -> Recipe:

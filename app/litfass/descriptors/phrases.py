@@ -1,7 +1,5 @@
-"""What SigLIP makes of a phrase's language, and of mere letters, learnt from a few examples."""
+"""What SigLIP makes of a phrase's language, learnt from a few examples."""
 
-import random
-import string
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,14 +18,12 @@ THINGS = (
     "una casa,un árbol,un hombre,el río,una silla,una botella,un pájaro,una manzana,zapatos,una ventana,una ciudad de noche,libro",
     "een huis,een boom,een man,de rivier,een stoel,een fles,een vogel,een appel,schoenen,een raam,een stad bij nacht,boek",
 )
-_GIBBERISH_WORDS = 12
 
 
 @dataclass(frozen=True)
 class Phrases:
     english: Floats  # Of shape (length,): the mean English phrase.
     languages: Floats  # Of shape (length, languages − 1): the axes along which the others differ from that.
-    gibberish: Floats  # Of shape (length,): the mean of random letters.
 
     @classmethod
     def learn(cls, encode: Callable[[str], Floats]) -> Self:
@@ -38,17 +34,12 @@ class Phrases:
 
         english, *others = (mean(things.split(",")) for things in THINGS)
         axes, _ = np.linalg.qr((others - english).T)
-        chance = random.Random(1)
-        words = [
-            "".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 9)))
-            for _ in range(_GIBBERISH_WORDS)
-        ]
-        return cls(english, axes.astype(np.float32), mean(words))
+        return cls(english, axes.astype(np.float32))
 
     @classmethod
     def load(cls, file: Path) -> Self:
         with np.load(file) as arrays:
-            return cls(**arrays)
+            return cls(arrays["english"], arrays["languages"])
 
     def save(self, file: Path) -> None:
         np.savez(file, **vars(self))

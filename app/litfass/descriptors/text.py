@@ -21,6 +21,8 @@ from litfass.descriptors.model_folder import (
 from litfass.descriptors.phrases import Phrases
 from litfass.errors import require
 
+_LETTERS_IN_A_SCRAP = 2.5
+
 
 class TextTower:
     def __init__(self, folder: Path, threads: int) -> None:
@@ -29,6 +31,10 @@ class TextTower:
         self._embeddings = np.load(folder / TOKEN_EMBEDDINGS, mmap_mode="r")
         tokenizers = require("tokenizers", "transformers")
         self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER))
+
+    def count_tokens(self, text: str) -> int:
+        """Without the end mark and the padding. The space makes the first word a word like the others."""
+        return int(sum(self._tokenizer.encode(f" {text.lower()}").attention_mask)) - 1
 
     def embed(self, text: str) -> Floats:
         """The network's input, of shape (tokens, width)."""
@@ -49,5 +55,12 @@ class TextEncoder:
         tower = TextTower(folder, threads)
         stored = folder / DERIVED / PHRASES
         phrases = Phrases.load(stored) if stored.exists() else Phrases.learn(tower.encode)
-        self.gibberish = phrases.without_language(phrases.gibberish / np.linalg.norm(phrases.gibberish))
+        self._tower = tower
         self.encode = lru_cache(maxsize=1024)(lambda text: phrases.without_language(tower.encode(text)))
+
+    def is_gibberish(self, text: str) -> bool:
+        """Whether the tokenizer knows the words only as scraps. In other scripts, that is usual."""
+        words = text.split()
+        tokens = self._tower.count_tokens(text)
+        is_in_pieces = tokens >= max(3, 2 * len(words))
+        return text.isascii() and is_in_pieces and len("".join(words)) < _LETTERS_IN_A_SCRAP * tokens

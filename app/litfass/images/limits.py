@@ -50,7 +50,7 @@ class Limits:
             raise ImageTooLargeError(
                 f"the picture has {width} × {height} pixels, "
                 f"and the limit is {self.max_pixels / 1e6:g} megapixels"
-            )
+            ).because("too_many_pixels", width=width, height=height, megapixels=self.max_pixels / 1e6)
 
     def allows(self, cost: Cost) -> bool:
         return self._objection(cost) is None
@@ -61,7 +61,7 @@ class Limits:
             raise ImageTooLargeError(
                 f"the picture has {width} × {height} pixels, and in this format {objection}: "
                 "save a smaller copy"
-            )
+            ).because("too_costly", width=width, height=height)
 
     def admit(self, width: int, height: int, cost: Cost) -> AbstractContextManager[object]:
         """Check a picture, and return the context in which to decode it.

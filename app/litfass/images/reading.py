@@ -163,12 +163,12 @@ def _recognise(file: BinaryIO) -> Format:
     start = file.read(48)
     file.seek(0)
     if not start:
-        raise ImageError("the file is empty")
+        raise ImageError("the file is empty").because("empty_file")
     for known in _FORMATS:
         if re.match(known.signature, start, re.DOTALL):
             return known
     names = ", ".join(known.name for known in _FORMATS)
-    raise ImageError(f"the file is not a picture in a supported format ({names})")
+    raise ImageError(f"the file is not a picture in a supported format ({names})").because("unknown_format")
 
 
 def _explain(error: Exception, file_format: Format) -> ImageError:
@@ -181,7 +181,9 @@ def _explain(error: Exception, file_format: Format) -> ImageError:
         return ImageTooLargeError(f"the {file_format.name} file is too large to decode ({cause})")
     if isinstance(error, NotImplementedError) or re.search(_UNSUPPORTED, str(error)):
         return ImageError(f"the {file_format.name} file uses an unsupported feature ({cause})")
-    return ImageError(f"the {file_format.name} file is damaged or incomplete ({cause})")
+    return ImageError(f"the {file_format.name} file is damaged or incomplete ({cause})").because(
+        "damaged_file", format=file_format.name
+    )
 
 
 def _unreadable(error: OSError) -> ImageError:

@@ -1,6 +1,7 @@
 """Decode each new file once, on every core, and commit the results about once a second."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -19,6 +20,7 @@ from litfass.recipe import KEYPOINTS
 from litfass.stages import PICTURES
 from litfass.store import FileState, NewFile
 from litfass.store.activity import working_on
+from litfass.store.state import Backlog
 from litfass.store.writer import StoreWriter
 
 _FIRST_UPDATE_SECONDS = 3
@@ -43,6 +45,8 @@ def add_files(
     can_compare = writer.state.newest(KEYPOINTS) is not None
     pace = _Pace(writer, derivations)
     replaced = []
+    found = Counter(file.source for file in files)
+    left = found.copy()
     results = decode_all(
         plan.walk.sources, Work(builders, writer.state.configuration.crop), files, options.ray
     )
@@ -59,8 +63,10 @@ def add_files(
                 else:
                     new.append(NewFile(FileState(*file[:4], decoded.digest), decoded.pages, file.replaces))
                     prepared += decoded.prepared
+            left.subtract(file.source for file, _ in batch)
             if new:
-                writer.append(new, finish_rows(builders, prepared), unchecked=can_compare)
+                backlogs = {source: Backlog(found[source], left[source]) for source in found}
+                writer.append(new, finish_rows(builders, prepared), unchecked=can_compare, backlogs=backlogs)
                 replaced += [file.replaces for file in new if file.replaces is not None]
             bar.update(len(batch))
             pace.keep()

@@ -16,7 +16,7 @@ from litfass.indexing.report import IndexReport, RowProblem, Standing
 from litfass.indexing.walk import nothing_selected
 from litfass.store import Snapshot, queries
 from litfass.store.change import UNJOINED, Change
-from litfass.store.runs import FailedFile, failed_files
+from litfass.store.runs import failed_files
 from litfass.store.state import Backlog
 from litfass.store.writer import StoreWriter
 
@@ -45,7 +45,8 @@ def apply_plan(
         change.add_matrix(matrix)
     for matrix in plan.matrices.dropped:
         change.drop_matrix(matrix)
-    change.put_backlogs(_backlogs(plan, failed_files(before.path)))
+    if not _only_retries(plan, before):
+        change.put_backlogs(_backlogs(plan))
     _move_files(change, plan, report)
     if UNJOINED in before.state.progress:
         change.join_migrated()
@@ -66,16 +67,19 @@ def apply_plan(
     return origins
 
 
-def _backlogs(plan: Plan, failed: Sequence[FailedFile] = ()) -> dict[int, Backlog]:
-    """A file that failed last time is tried again, but not waited for. A source out of reach keeps its backlog."""
-    hopeless = {one.path for one in failed}
-    counts = Counter(
-        file.source for file in plan.changes.pending if not (hopeless and printable(file.path) in hopeless)
-    )
+def _backlogs(plan: Plan) -> dict[int, Backlog]:
+    """A source that is out of reach keeps the backlog that it had."""
+    counts = Counter(file.source for file in plan.changes.pending)
     walked = [
         number for number, listing in plan.walk.listings.items() if counts[number] or not listing.hides(b"")
     ]
     return {number: Backlog(counts[number], counts[number]) for number in walked}
+
+
+def _only_retries(plan: Plan, before: Snapshot) -> bool:
+    """Such a run writes nothing, unless a file can be read now. Adding it then notes the backlog."""
+    failed = {one.path for one in failed_files(before.path)}
+    return bool(failed) and all(printable(file.path) in failed for file in plan.changes.pending)
 
 
 def _move_files(change: Change, plan: Plan, report: IndexReport) -> None:

@@ -9,7 +9,7 @@ from litfass.derivations.lettering import Lettering
 from litfass.derivations.matrices import fill_matrices
 from litfass.derivations.search_indexes import SearchIndexes
 from litfass.descriptors import parse_spec
-from litfass.errors import DescriptorError, check_installed
+from litfass.errors import DescriptorError, QueryError, check_installed
 from litfass.indexing.descriptors import MatrixPlan, add_descriptor
 from litfass.indexing.options import IndexOptions
 from litfass.ocr import LetteringReader
@@ -60,7 +60,7 @@ def run_stages(writer: StoreWriter, device: str, only: Sequence[str] = STAGES) -
         try:
             with working_on(writer.path, stage, done.get(stage, 0)):
                 _WORK[stage](writer, device)
-        except DescriptorError as error:
+        except (DescriptorError, QueryError) as error:
             problems[stage] = str(error)
             log.warning("The stage %s was left out: %s", stage, error)
             _put_stages(writer, writer.state.configuration.stages.with_problem(stage, str(error)))

@@ -13,11 +13,12 @@ from litfass.derivations.map_places import MapPlaces
 from litfass.derivations.matrices import drop_superseded
 from litfass.errors import QueryError, require
 from litfass.machine import cores
+from litfass.nearest import VECTOR_DISTANCES
 from litfass.nearest.landmarks import Landmarks
 from litfass.progress import log
 from litfass.recipe import MAP, MapBasis, Recipe
 from litfass.search.holdings import Holdings
-from litfass.search.spaces import choose_descriptors, space_of
+from litfass.search.spaces import choose_descriptors, descriptors_of, space_of
 from litfass.store import MatrixRecord, Snapshot, StoreReader, locate_store
 from litfass.store.checksums import is_intact
 from litfass.store.writer import StoreWriter
@@ -48,6 +49,15 @@ def _basis_of(snapshot: Snapshot) -> str:
     return known.recipe.basis.name if known and known.recipe.basis else ""
 
 
+def _best_for_a_map(snapshot: Snapshot) -> str:
+    suitable = (
+        name
+        for name, record in descriptors_of(snapshot).items()
+        if record.recipe.distance in VECTOR_DISTANCES
+    )
+    return next(suitable, "")
+
+
 def needs_layout(snapshot: Snapshot) -> bool:
     """Whether there is no map, or one that was laid out from a small part of today's collection."""
     record = snapshot.state.newest(MAP)
@@ -62,7 +72,9 @@ def make_map(writer: StoreWriter, descriptor: str = "", seed: int = 0) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         snapshot = writer.snapshot()
         holdings = Holdings(snapshot, "staff")
-        (record, _), *others = choose_descriptors(snapshot, descriptor or _basis_of(snapshot))
+        (record, _), *others = choose_descriptors(
+            snapshot, descriptor or _basis_of(snapshot) or _best_for_a_map(snapshot)
+        )
         if others or not holdings.count:
             raise QueryError("a map needs one descriptor, and at least one item")
         space_of(holdings, record, centre=False).require_vectors("a map")

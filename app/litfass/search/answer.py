@@ -68,7 +68,7 @@ class Answer:
 
     `identified` says whether the check for copies ran and was conclusive: only then does no match mean "not held".
     `verdicts` says that for each picture. `follows` has the ids of the held pictures that stand in for uploads.
-    `word_hits` counts the objects that have the words, and `unfinished` names the stages that indexing has yet to finish.
+    `word_hits` counts the results that have the words, and `unfinished` names the stages that indexing has yet to finish.
     """
 
     descriptor: str
@@ -80,6 +80,7 @@ class Answer:
     results: list[Result]
     more: bool
     total: int
+    folded: int  # How many of those are folded into another.
     word_hits: int | None
     facets: Facets | None
     objects: list[Object] | None  # Empty: none was found, so the whole picture was used.

@@ -46,6 +46,22 @@ def folded_objects(holdings: Holdings) -> dict[int, list[int]]:
     return holdings.memo.get("folded objects", connect)
 
 
+def count_folded(holdings: Holdings, fronts: Mask) -> int:
+    """How many of these objects, each given by one picture, are folded into another of them."""
+
+    def number() -> Rows:
+        groups = folded_objects(holdings)
+        of_object = np.full(len(fronts), -1)
+        of_object[list(groups)] = [group[0] for group in groups.values()]
+        return of_object[holdings.objects.of_row]
+
+    if not folded_objects(holdings):
+        return 0
+    of_row = holdings.memo.get("group of row", number)
+    grouped = of_row[fronts & (of_row >= 0)]
+    return len(grouped) - len(np.unique(grouped))
+
+
 def _groups(holdings: Holdings, among: Mask) -> dict[int, list[int]]:
     snapshot = holdings.snapshot
     if not snapshot.state.configuration.duplicates:

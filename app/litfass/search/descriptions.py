@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from litfass.arrays import Floats, Mask, Rows
+from litfass.arrays import Mask
 from litfass.nearest import Term, rank
 
 MOST_GUESSES = 1000
@@ -14,15 +14,16 @@ _CONVINCING = 0.085
 # The best of many pictures is higher by chance alone: by this much for each factor of e.
 _CHANCE = 0.003
 _CONVINCING_AMONG = 300  # Pictures.
-_ABOVE_GIBBERISH = 0.028  # Plain and cluttered pictures fit any words a little, and random letters too.
-_LIKE_GIBBERISH = 0.89  # Words this near to random letters must fit better by the following.
-_GIBBERISH_PENALTY = 0.02
+_GIBBERISH_PENALTY = 0.025  # Random letters fit any picture a little.
+# What is on many pictures, such as a face, stands out on none. It shows in the mean, and then needs less.
+_COMMON = 0.032
+_CONVINCING_IF_COMMON = 0.055
 # Once it is pictured somewhere, a picture that shows it small or in part fits too.
 _PLAUSIBLE = 0.045
-_SHARE_OF_BEST = 0.4
+_SHARE_OF_BEST = 1 / 3
 
 
-def fitting(description: Term, gibberish: Floats, visible: Mask, passing: Mask) -> Mask:
+def fitting(description: Term, is_gibberish: bool, visible: Mask, passing: Mask) -> Mask:
     """The best guesses among the `visible` pictures, and among those that are `passing` the filters.
 
     Whether anything fits is settled among all, so that a filter only ever narrows.
@@ -30,7 +31,7 @@ def fitting(description: Term, gibberish: Floats, visible: Mask, passing: Mask) 
     fits = np.zeros(len(visible), bool)
     best = rank([description], visible, MOST_GUESSES)
     cosines = 1 - best.distances
-    if not _is_pictured(description, gibberish, best.rows, cosines):
+    if not (len(cosines) and _is_pictured(description, is_gibberish, cosines[0])):
         return fits
 
     lowest = max(_PLAUSIBLE, _SHARE_OF_BEST * cosines[0])
@@ -42,11 +43,10 @@ def fitting(description: Term, gibberish: Floats, visible: Mask, passing: Mask) 
     return fits
 
 
-def _is_pictured(description: Term, gibberish: Floats, rows: Rows, cosines: Floats) -> bool:
+def _is_pictured(description: Term, is_gibberish: bool, best: float) -> bool:
     space = description.space
-    needed = _CONVINCING + _CHANCE * math.log(max(1, space.size) / _CONVINCING_AMONG)
-    if description.like[0] @ gibberish > _LIKE_GIBBERISH:
-        needed += _GIBBERISH_PENALTY
-    convincing = cosines >= needed
-    margins = cosines[convincing] - space.matrix[rows[convincing]] @ gibberish
-    return bool((margins >= _ABOVE_GIBBERISH).any())
+    needed = _CONVINCING + _CHANCE * math.log(space.size / _CONVINCING_AMONG)
+    if is_gibberish:
+        return best >= needed + _GIBBERISH_PENALTY
+    usual_distance, _ = space.usual_distance(*description.points())
+    return best >= (min(needed, _CONVINCING_IF_COMMON) if 1 - usual_distance >= _COMMON else needed)

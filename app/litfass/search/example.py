@@ -34,13 +34,13 @@ class Example:
         left, top = points.min(axis=0).tolist()
         right, bottom = points.max(axis=0).tolist()
         if min(right - left, bottom - top) < min(_SMALLEST_REGION, width, height):
-            raise QueryError(_TOO_SMALL)
+            raise QueryError(_TOO_SMALL).because("region_too_small")
         crop = np.ascontiguousarray(pixels[top:bottom, left:right])
         mask = None
         if not region.is_box:
             mask = cv2.fillPoly(np.zeros(crop.shape[:2], np.uint8), [points - (left, top)], (1,))
             if not mask.any():
-                raise QueryError(_TOO_SMALL)
+                raise QueryError(_TOO_SMALL).because("region_too_small")
         scale = self.picture.width / width
         picture = Picture(crop, max(1, round((right - left) * scale)), max(1, round((bottom - top) * scale)))
         return Example(picture, mask=mask, corner=(left * scale, top * scale), is_region=True)

@@ -43,7 +43,11 @@ def in_catalogue_order(holdings: Holdings, query: Query, allowed: Mask, count: i
 
 
 def page_of(
-    holdings: Holdings, query: Query, tiers: Iterable[Tier], order: Callable[[Mask, int], Ranking]
+    holdings: Holdings,
+    query: Query,
+    allowed: Mask,
+    tiers: Iterable[Tier],
+    order: Callable[[Mask, int], Ranking],
 ) -> tuple[list[Result], bool]:
     """The results, and whether there are more. An object, or a group of copies, stands where its best picture does."""
     end = query.offset + query.top
@@ -71,13 +75,22 @@ def page_of(
             count *= 4
         if len(best) > end:
             break
+
+    def other_copies(row: int) -> int:
+        found = (
+            copy
+            for copy in folded.get(int(objects.of_row[row]), ())
+            if allowed[objects.rows_with(copy)].any()
+        )
+        return max(0, sum(1 for _ in found) - 1)
+
     page = list(best.values())[query.offset : end]
     results = [
         Result(
             **vars(item),
             distance=_rounded(found.distance),
             why=found.why,
-            copies=len(folded.get(int(objects.of_row[item.row]), [0])) - 1 if folded else 0,
+            copies=other_copies(item.row) if folded else 0,
         )
         for item, found in zip(holdings.items_at(found.row for found in page), page, strict=True)
     ]

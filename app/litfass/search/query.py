@@ -94,11 +94,17 @@ class Query(BaseModel):
     def parse(cls, values: Mapping[str, Any]) -> Self:
         """Validate values by field name, where None means the default. Raises `QueryError`, naming the field."""
         try:
-            return cls.model_validate({name: value for name, value in values.items() if value is not None})
+            query = cls.model_validate({name: value for name, value in values.items() if value is not None})
         except ValidationError as error:
             problem = error.errors()[0]
             message = problem["msg"].removeprefix("Value error, ")
-            raise QueryError(f"{problem['loc'][0]}: {message[0].lower()}{message[1:]}") from None
+            name = str(problem["loc"][0])
+            raise QueryError(f"{name}: {message[0].lower()}{message[1:]}").because(
+                "bad_value", field=name
+            ) from None
+        if query.year_from and query.year_to and query.year_from > query.year_to:
+            raise QueryError("year_from: it is after year_to").because("years_reversed")
+        return query
 
     def replace(self, /, **changes: Any) -> Self:
         """Return a copy with these fields changed. They are validated as in `parse`."""
@@ -128,4 +134,6 @@ class Query(BaseModel):
 def check_picture_count(count: int) -> None:
     """Raise `QueryError` if one search can't have this many pictures."""
     if count > MAX_EXAMPLES:
-        raise QueryError(f"a search can have at most {MAX_EXAMPLES} pictures")
+        raise QueryError(f"a search can have at most {MAX_EXAMPLES} pictures").because(
+            "too_many_pictures", most=MAX_EXAMPLES
+        )

@@ -48,7 +48,9 @@ def choose_descriptors(snapshot: Snapshot, text: str) -> list[tuple[MatrixRecord
     chosen = parse_blend(text) or [(next(iter(available)), 1.0)]
     for name, _ in chosen:
         if name not in available:
-            raise QueryError(f"this collection has no descriptor {name!r}; it has {', '.join(available)}")
+            raise QueryError(
+                f"this collection has no descriptor {name!r}; it has {', '.join(available)}"
+            ).because("unknown_descriptor", name=name)
     return [(available[name], weight) for name, weight in chosen]
 
 

@@ -76,7 +76,9 @@ def read_status(view: View) -> Status:
         },
         unfinished=[record.name for record in snapshot.unfinished],
         stages=with_time_left(snapshot),
-        stages_off=list(snapshot.state.configuration.stages.skipped),
+        stages_off=[
+            one for one in snapshot.state.configuration.stages.skipped if one not in snapshot.matrices
+        ],
         offers=view.capabilities,
         columns=sorted({key for origin in origins for key in origin.headers} - {"file"}),
         publication=Publication(

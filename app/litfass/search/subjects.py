@@ -35,7 +35,7 @@ def resolve(
     if (query.region or query.objects) and not wholes:
         raise QueryError("a region or an object must be of a picture or an item")
     first = next(iter(wholes), "")
-    objects = _find_objects(_opened(holdings, wholes[first]), segmenter) if query.objects else None
+    objects = find_objects(holdings, wholes[first], segmenter) if query.objects else None
 
     regions: dict[str, list[Region]] = {}
     for region in [*query.region, *(Region.parse(found.region) for found in objects or ())]:
@@ -59,7 +59,7 @@ def _opened(holdings: Holdings, whole: Example | Item) -> Example:
     return Example(Picture(pixels, whole.width, whole.height))
 
 
-def _find_objects(example: Example, segmenter: Segmenter | None) -> list[Object]:
+def find_objects(holdings: Holdings, whole: Example | Item, segmenter: Segmenter | None) -> list[Object]:
     if segmenter is None:
         raise QueryError("objects: this collection is served without an object detector")
     return [
@@ -68,6 +68,6 @@ def _find_objects(example: Example, segmenter: Segmenter | None) -> list[Object]
             round(found.score, 3),
             ",".join(f"{share:g}" for point in found.outline() for share in point),
         )
-        for found in segmenter(example.picture.pixels)
+        for found in segmenter(_opened(holdings, whole).picture.pixels)
         if min(cv2.boundingRect(found.mask)[2:]) > _SMALLEST_OBJECT
     ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litfass.arrays import Floats, Mask, Vectors
+from litfass.arrays import Mask, Vectors
 from litfass.descriptors import PALETTE, palette_of
 from litfass.errors import QueryError
 from litfass.nearest import Term
@@ -24,7 +24,7 @@ _MOST_SIFT_COMPARISONS = 20_000
 
 class Description(NamedTuple):
     term: Term
-    gibberish: Floats  # The point of random letters, in the same space.
+    is_gibberish: bool
 
 
 class Asked(NamedTuple):
@@ -51,11 +51,11 @@ def build_terms(
     if query.text and describing is None:
         raise QueryError(
             "text: this collection can't search by description. `litfass status` says how to add that"
-        )
+        ).because("no_descriptions")
     if describing and (text := f"{query.text} {query.ask}".strip()):
         encoder = models.text_encoder(snapshot, describing)
         term = Term(space_of(holdings, describing, centre=False), encoder.encode(text)[None], expands=False)
-        description = Description(term, encoder.gibberish)
+        description = Description(term, encoder.is_gibberish(text))
         terms.append(term)
         reasons.append("description")
     if query.colour:
@@ -94,7 +94,7 @@ def _example_terms(
             if comparisons > _MOST_SIFT_COMPARISONS:
                 raise QueryError(
                     f"sift can compare at most {_MOST_SIFT_COMPARISONS:,} pairs of pictures: add a filter"
-                )
+                ).because("too_many_comparisons")
         space = space_of(holdings, record, centre=is_centred(holdings, query))
         share = weight / sum(other for _, other in chosen)
         terms.append(

@@ -11,12 +11,13 @@ from litfass.store.activity import current_activity
 
 @dataclass(frozen=True)
 class Unfinished:
-    """`done` and `total` count files or pictures. `seconds_left` is null unless an indexer is at this stage."""
+    """`done` and `total` count files or pictures. `seconds_left` is null until an indexer has this stage in hand, and a pace."""
 
     stage: str
     done: int
     total: int
     problem: str = ""  # Why it couldn't start.
+    is_in_hand: bool = False
     seconds_left: int | None = None
 
     @property
@@ -28,6 +29,11 @@ class Unfinished:
 def unfinished_stages(snapshot: Snapshot) -> list[Unfinished]:
     """In the order in which they run."""
     return snapshot.memo.get(Unfinished, lambda: list(_unfinished(snapshot)))
+
+
+def under_way(snapshot: Snapshot) -> list[Unfinished]:
+    """What visitors are told of: those stages, without any that couldn't start."""
+    return [one for one in unfinished_stages(snapshot) if not one.problem]
 
 
 def _unfinished(snapshot: Snapshot) -> Iterator[Unfinished]:
@@ -66,5 +72,14 @@ def with_time_left(snapshot: Snapshot) -> list[Unfinished]:
         if activity and activity.stage == one.stage and one.done > activity.done_before:
             rate = (one.done - activity.done_before) / max(1e-3, time.time() - activity.started)
             seconds = round((one.total - one.done) / rate)
-        timed.append(Unfinished(one.stage, one.done, one.total, one.problem, seconds))
+        timed.append(
+            Unfinished(
+                one.stage,
+                one.done,
+                one.total,
+                one.problem,
+                bool(activity and activity.stage == one.stage),
+                seconds,
+            )
+        )
     return timed

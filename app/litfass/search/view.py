@@ -15,7 +15,7 @@ from litfass.identify import Segment
 from litfass.nearest.compressed import Part
 from litfass.recipe import KEYPOINTS
 from litfass.search import filters
-from litfass.search.answer import Answer
+from litfass.search.answer import Answer, Object
 from litfass.search.capabilities import Capabilities
 from litfass.search.copies import copy_groups, listed_groups
 from litfass.search.example import Example
@@ -27,7 +27,8 @@ from litfass.search.models import Models
 from litfass.search.pipeline import answer_query
 from litfass.search.query import Query, check_picture_count
 from litfass.search.spaces import descriptors_of, oldest_descriptor, text_descriptor
-from litfass.search.unfinished import Unfinished, unfinished_stages
+from litfass.search.subjects import find_objects
+from litfass.search.unfinished import Unfinished, under_way
 from litfass.store import PreviewSize, Snapshot
 from litfass.store.runs import Run, last_run
 
@@ -42,6 +43,9 @@ class View(Holdings):
     def answer(self, query: Query, examples: Sequence[Example] = ()) -> Answer:
         check_picture_count(len(examples))
         return answer_query(self, self._models, query, examples)
+
+    def find_objects(self, whole: Example | Item) -> list[Object]:
+        return find_objects(self, whole, self._models.segmenter)
 
     def passing(self, query: Query) -> Mask:
         """The pictures that pass a query's filters. What its search box holds counts as words."""
@@ -114,8 +118,7 @@ class View(Holdings):
             self.snapshot.open_parts(record, Segment if record.name == KEYPOINTS else Part)
 
     def unfinished(self) -> list[Unfinished]:
-        """The stages that indexing has yet to finish, without any that couldn't start."""
-        return [one for one in unfinished_stages(self.snapshot) if not one.problem]
+        return under_way(self.snapshot)
 
     def vector(self, example: Example) -> Vectors:
         """A picture's vector by the store's oldest descriptor."""

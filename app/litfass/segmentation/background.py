@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -9,8 +10,11 @@ from functools import cache
 
 from litfass.errors import DescriptorError, StoreError
 from litfass.images import Pixels
+from litfass.machine import die_with_parent
 from litfass.segmentation.detectors import load_detector
 from litfass.segmentation.objects import FoundObject
+
+TIMEOUT_SECONDS = 120  # The first search also fetches the model.
 
 _detector = cache(load_detector)
 
@@ -21,14 +25,7 @@ def _find(spec: str, pixels: Pixels) -> list[FoundObject]:
 
 def _start_worker() -> None:
     os.nice(10)
-
-    def die_with_parent() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent is not None
-        parent.join()
-        os._exit(0)
-
-    threading.Thread(target=die_with_parent, daemon=True).start()
+    die_with_parent()
 
 
 class BackgroundDetector:
@@ -37,14 +34,22 @@ class BackgroundDetector:
     def __init__(self, spec: str) -> None:
         self._spec = spec
         self._pool: ProcessPoolExecutor | None = None
+        self._process = 0
         self._lock = threading.Lock()
 
     def __call__(self, pixels: Pixels) -> list[FoundObject]:
         with self._lock:
-            if self._pool is None:
-                self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker)
             try:
-                return self._pool.submit(_find, self._spec, pixels).result()
+                if self._pool is None:
+                    self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker)
+                    self._process = self._pool.submit(os.getpid).result()
+                return self._pool.submit(_find, self._spec, pixels).result(TIMEOUT_SECONDS)
+            except TimeoutError:
+                os.kill(self._process, signal.SIGKILL)
+                self._pool = None
+                raise StoreError(f"the object detector didn't answer within {TIMEOUT_SECONDS} s").because(
+                    "detector_timeout"
+                ) from None
             except DescriptorError as error:  # The operator's to fix, and it may name a path.
                 raise StoreError(str(error)) from error
             except BrokenProcessPool as error:

@@ -1,6 +1,5 @@
 """One transaction on the catalogue. What it touches is derived again before it commits."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -120,11 +119,6 @@ class Change:
             self._serials += len(file.pages)
             self._rows += len(file.pages)
         state.write_value(self.db, "rows", self._rows)
-
-        added = Counter(file.state.source for file in files)
-        self.put_backlogs(
-            {source: one._replace(left=one.left - added[source]) for source, one in self._backlogs.items()}
-        )
 
     def put_found_crops(self, by_serial: Mapping[int, Crop]) -> None:
         crops.put_found(self.db, by_serial)

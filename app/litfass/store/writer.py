@@ -22,7 +22,7 @@ from litfass.store.previews import Previews
 from litfass.store.reader import StoreReader
 from litfass.store.schema import CATALOGUE_FILE
 from litfass.store.snapshot import Snapshot
-from litfass.store.state import IndexPart, MatrixRecord
+from litfass.store.state import Backlog, IndexPart, MatrixRecord
 
 
 class StoreWriter:
@@ -127,7 +127,12 @@ class StoreWriter:
             return {path for path, own in keys if own & decided or restricted_keys(db, own)}
 
     def append(
-        self, files: Sequence[NewFile], vectors: Mapping[str, Matrix], *, unchecked: bool = False
+        self,
+        files: Sequence[NewFile],
+        vectors: Mapping[str, Matrix],
+        *,
+        unchecked: bool = False,
+        backlogs: Mapping[int, Backlog] | None = None,
     ) -> None:
         """Add files, and rows to the matrices with these fingerprints. Without files, matrices catch up."""
         growing = [record for record in self.state.matrices if record.fingerprint in vectors]
@@ -141,6 +146,7 @@ class StoreWriter:
             )
         with self.change() as change:
             change.add_files(files, unchecked=unchecked)
+            change.put_backlogs(backlogs or {})
             for record, checksum in zip(growing, checksums, strict=True):
                 stop = record.rows + len(vectors[record.fingerprint])
                 state.write_checksum(self._db, record.fingerprint, stop, checksum)
@@ -169,7 +175,9 @@ class StoreWriter:
         with writing_files(self.path):
             # A server may have the old files mapped, so they are unlinked rather than overwritten.
             shutil.rmtree(self.path / record.model_folder, ignore_errors=True)
-            write_folder_checksum(shutil.copytree(model, self.path / record.model_folder))
+            copy = shutil.copytree(model, self.path / record.model_folder)
+            shutil.copymode(copy.parent, copy)  # It may come from a private scratch folder.
+            write_folder_checksum(copy)
 
     def add_to_model(self, record: MatrixRecord, name: str, build: Callable[[Path], None]) -> None:
         """Give a model's folder a subfolder, which appears whole or not at all."""

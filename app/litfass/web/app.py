@@ -20,6 +20,7 @@ from litfass.web import (
     monitoring,
     pages,
     presenting,
+    results,
     staff,
 )
 from litfass.web.admission import Admission
@@ -27,9 +28,12 @@ from litfass.web.context import App, Site, site
 from litfass.web.settings import Settings
 from litfass.web.uploads import BoundedRequest
 
+_VIEWER_STYLE = (
+    "'sha256-9xTiqzfwFaL2SGb1rmr8gysEwVVjIvqWAgmZgqFqpEE='"  # The one rule that OpenSeadragon adds.
+)
 _SECURITY_HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+        f"default-src 'none'; script-src 'self'; style-src 'self' {_VIEWER_STYLE}; img-src 'self' data:; "
         "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
@@ -61,7 +65,7 @@ def build_app(settings: Settings) -> Flask:
 
     for module in (monitoring, callers, language, presenting, failures, staff):
         module.register(app)
-    for module in (pages, api, downloads, media):
+    for module in (pages, results, api, downloads, media):
         app.register_blueprint(module.blueprint)
     app.after_request(_add_security_headers)
     app.after_request(_allow_origins)

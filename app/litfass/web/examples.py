@@ -47,9 +47,11 @@ def tokens() -> list[str]:
     return request.form.getlist(TOKEN_FIELD)
 
 
-def read_examples() -> list[Example]:
+def read_examples(*, only_carried: bool = False) -> list[Example]:
     """Decode the request's pictures, tokens first. Raises `ImageError` or `QueryError`."""
     check_picture_count(len(tokens()) + len(uploads()))
+    if only_carried:
+        return [from_token(token) for token in tokens()]
     max_pixels = site().settings.max_upload_pixels
     if len(tokens()) + len(uploads()) > 1:
         _check_decoding_time(max_pixels)
@@ -70,7 +72,7 @@ def _check_decoding_time(max_pixels: int) -> None:
         if seconds > _DECODE_SECONDS or time.thread_time() - started > _HEADER_SECONDS:
             raise ImageTooLargeError(
                 "together, these pictures take too long to decode: send fewer, or smaller copies"
-            )
+            ).because("too_slow_together")
 
 
 def _estimates(max_pixels: int) -> Iterator[float]:
@@ -91,10 +93,10 @@ def _naming(upload: FileStorage, number: int) -> Iterator[None]:
     try:
         yield
     except ImageError as error:
-        if len(tokens()) + len(uploads()) == 1:
-            raise
-        name = f" ({upload.filename[:_LONGEST_NAME]})" if upload.filename else ""
-        raise type(error)(f"upload {number}{name}: {error}") from error
+        name = (upload.filename or "")[:_LONGEST_NAME]
+        which = f"upload {number} ({name})" if name else f"upload {number}"
+        is_alone = len(tokens()) + len(uploads()) == 1
+        raise error.in_file(name, str(error) if is_alone else f"{which}: {error}") from error
 
 
 @contextmanager
@@ -102,7 +104,9 @@ def _blaming_the_page() -> Iterator[None]:
     try:
         yield
     except (ValueError, ImageError):
-        raise QueryError("the picture that this page carried is damaged: upload it again") from None
+        raise QueryError("the picture that this page carried is damaged: upload it again").because(
+            "damaged_page"
+        ) from None
 
 
 def content_of(upload: FileStorage) -> bytes:

@@ -3,6 +3,7 @@
 from typing import Any, get_origin
 
 from flask import request
+from werkzeug.datastructures import MultiDict
 
 from litfass.search import Query
 from litfass.search.query import MAX_TOP
@@ -13,13 +14,50 @@ LIST_FIELDS = frozenset(
 FILTER_FIELDS = ("q", "ask", "year_from", "year_to", "creator", "folder", "facet", "object")
 
 
-def read_query(**overrides: Any) -> Query:
-    """Parse the request's query from its address and its form. An empty control means the default.
+# The results form has a control for each of these.
+_CONTROLS = (
+    "ask",
+    "top",
+    "descriptor",
+    "method",
+    "fold",
+    "centre",
+    "rerank",
+    "sort",
+    "year_from",
+    "year_to",
+    "region",
+    "find",
+)
+# These buttons act on the search as it is on screen, whatever has been typed since.
+_BUTTONS_ON_SCREEN = ("more", "next", "add", "remove", "years", "detect", "on-screen")
 
-    `overrides` take the place of what was sent. Raises `QueryError`.
-    """
+
+def is_refining() -> bool:
+    """Whether the results page's form was sent. Its action is the address of the search on screen."""
+    return "refining" in request.form
+
+
+def _sent_values() -> MultiDict[str, str]:
+    if not is_refining():
+        return request.values
+    values = MultiDict(request.args)
+    if not any(button in request.form for button in _BUTTONS_ON_SCREEN):
+        for name in (*_CONTROLS, *(name for name in request.form if name.startswith("find:"))):
+            values.setlist(name, request.form.getlist(name))
+    return values
+
+
+def read_query() -> Query:
+    """Parse the request's query. Raises `QueryError`."""
+    return Query.parse(sent_fields())
+
+
+def sent_fields() -> dict[str, Any]:
+    """The query's fields in the request's address and form. An empty control means the default."""
+    sent_values = _sent_values()
     fields: dict[str, Any] = {}
-    for name, sent in request.values.lists():
+    for name, sent in sent_values.lists():
         values = [value for value in sent if value.strip()]
         if values and name.startswith("find:"):  # A column's own search box.
             fields.setdefault("find", []).append(f"{name.removeprefix('find:')}={values[-1]}")
@@ -31,9 +69,9 @@ def read_query(**overrides: Any) -> Query:
             fields[name] = "+".join(values)  # Several are a blend.
         else:
             fields[name] = values[-1]
-    if method := request.values.get("method"):  # The researchers' choice wins over the plain one.
+    if method := sent_values.get("method"):  # The researchers' choice wins over the plain one.
         fields["descriptor"] = method
-    return Query.parse(fields | overrides)
+    return fields
 
 
 def read_list() -> list[str]:
@@ -54,6 +92,6 @@ def to_fields(query: Query) -> list[tuple[str, str]]:
 
 def page_order(query: Query) -> str:
     """Return the order of a page and its downloads: the visitor's, else word hits best first, else by date."""
-    if query.sort or query.ask or query.q:
+    if query.sort or query.ask or query.q or query.text:
         return query.sort
     return "date"

@@ -2,8 +2,12 @@
 
 import re
 from typing import Any
+from urllib.parse import urlencode
 
+import xxhash
 from flask import request, url_for
+
+from litfass.search.item import Item
 
 
 def root() -> str:
@@ -16,9 +20,20 @@ def link(endpoint: str, **values: Any) -> str:
     return root() + url_for(endpoint, **values).removeprefix(request.script_root)[1:]
 
 
+def version_of(item: Item) -> str:
+    """End the address of an item's picture, so that no browser shows that of an earlier file or crop."""
+    return "?v=" + xxhash.xxh32_hexdigest(f"{item.row} {item.crop} {item.level}".encode())
+
+
 def here() -> str:
     """Return this page's address from the start page on, for a form to come back to."""
     return request.full_path[1:].rstrip("?")
+
+
+def with_parameter(name: str, value: object) -> str:
+    """Return this page's query string with one parameter set, or for None, without it."""
+    others = [pair for pair in request.args.items(multi=True) if pair[0] != name]
+    return "?" + urlencode(others if value is None else [*others, (name, value)])
 
 
 def page_link(address: str) -> str | None:

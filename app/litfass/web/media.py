@@ -15,7 +15,9 @@ _CACHE_CONTROL = "private, max-age=600"
 def picture(item_id: str, size: PreviewSize) -> Response:
     """An item's thumbnail or preview."""
     content = view().preview(item_id, size)
-    response = Response(content, mimetype="image/jpeg", headers={"Cache-Control": _CACHE_CONTROL})
+    # An address without a version would go on showing a file that has been replaced.
+    caching = _CACHE_CONTROL if "v" in request.args else "private, no-cache"
+    response = Response(content, mimetype="image/jpeg", headers={"Cache-Control": caching})
     response.add_etag()
     response.make_conditional(request)
     return response

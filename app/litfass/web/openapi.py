@@ -46,7 +46,12 @@ _ERROR = {
         "error": {
             "type": "object",
             "required": ["code", "message"],
-            "properties": {"code": {"type": "string"}, "message": {"type": "string"}},
+            "properties": {
+                "code": {"type": "string"},
+                "message": {"type": "string"},
+                "reason": {"type": "string"},
+                "parameters": {"type": "object"},
+            },
         }
     },
 }

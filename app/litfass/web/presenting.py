@@ -2,11 +2,13 @@
 
 import io
 
+from babel.numbers import get_decimal_symbol
 from flask import Flask, current_app
+from flask_babel import get_locale
 
 from litfass.search.answer import Outline
 from litfass.web.context import caller
-from litfass.web.links import here, link, root
+from litfass.web.links import here, link, root, version_of
 from litfass.web.page_models.layout import build_layout
 from litfass.web.page_models.levels import level_labels
 
@@ -16,7 +18,7 @@ def register(app: Flask) -> None:
     app.jinja_env.globals.update(
         link=link, root=root, here=here, level_labels=level_labels, caller_audience=_audience
     )
-    app.jinja_env.filters.update(points=_points, version=_version)
+    app.jinja_env.filters.update(points=_points, version=version_of, score=_score)
 
 
 def render(template: str, page: object) -> bytes:
@@ -32,9 +34,8 @@ def _audience() -> str:
     return caller().audience
 
 
-def _version(crop: list[float] | None) -> str:
-    """End a thumbnail's address so that no browser shows that of an earlier crop."""
-    return f"?crop={','.join(f'{share:g}' for share in crop)}" if crop else ""
+def _score(distance: float) -> str:
+    return f"{distance:.3f}".replace(".", get_decimal_symbol(get_locale()))
 
 
 def _points(outline: Outline) -> str:

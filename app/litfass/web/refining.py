@@ -1,92 +1,47 @@
-"""The results page is one form that holds the search as it was. The button that sent it says what to change."""
+"""The results page is one form, sent to the address of the search on screen. Its button says what to change."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Any
 
-from pydantic import Field, TypeAdapter, ValidationError
-
-from litfass.errors import QueryError
-from litfass.search import Example, Query, Region
-from litfass.search.query import MAX_TOP
+from litfass.search import Colour, Query
+from litfass.search.query import MAX_EXAMPLES, MAX_OFFSET, MAX_TOP
 from litfass.web.forms import LIST_FIELDS
+from litfass.web.search_state import SearchState, too_many_note
 
-_DEFAULT_COLOUR_SHARE = 50
+OFFERED_COLOUR = Colour("c8372d", 50)
 _OPPOSITES = {"item": "unlike", "unlike": "item"}
-
-
-@dataclass(frozen=True)
-class Detection:
-    """An object that the detector found, and that the visitor can pick as a region."""
-
-    label: str
-    score: float
-    region: Region
-
-
-_DETECTIONS: TypeAdapter[list[Detection]] = TypeAdapter(Annotated[list[Detection], Field(max_length=100)])
-
-
-@dataclass(frozen=True)
-class SearchState:
-    """All that the results page's form holds."""
-
-    query: Query
-    examples: list[Example]
-    detections: list[Detection]
-
-    @property
-    def subject_keys(self) -> list[str]:
-        """The names by which regions refer to the pictures: the uploads' numbers, then the items' ids."""
-        return [*map(str, range(len(self.examples))), *self.query.item]
-
-
-def read_detections(text: str) -> list[Detection]:
-    """Read what `write_detections` wrote. Raises `QueryError` for anything else."""
-    try:
-        return _DETECTIONS.validate_json(text)
-    except ValidationError:
-        raise QueryError("the objects that this page carried are damaged: find them again") from None
-
-
-def write_detections(detections: list[Detection]) -> str:
-    """Write detections as JSON, for the form to send again."""
-    return _DETECTIONS.dump_json(detections).decode()
+_LONGEST_STEP = 96
 
 
 def refine(state: SearchState, form: Mapping[str, str]) -> SearchState:
     """Apply the button that `form` was sent with, if any. Raises `QueryError` if the result is no valid query."""
-    query = _change_query(state.query, form)
-    uploads = {str(number): example for number, example in enumerate(state.examples)}
-    name, _, number = form.get("remove", "").partition("=")
-    if name == "upload":
-        uploads.pop(number, None)
+    query = state.query
+    if "more" in form:
+        return replace(
+            state, query=query.replace(top=min(MAX_TOP, query.top + min(query.top, _LONGEST_STEP)))
+        )
+    if "next" in form:
+        return replace(state, query=query.replace(offset=min(MAX_OFFSET, query.offset + query.top)))
+    if "refining" not in form or "detect" in form or "on-screen" in form:
+        return state
 
-    # Regions and detections follow their picture to its new number, or leave with it.
-    new_keys = {old: str(new) for new, old in enumerate(uploads)} | {item: item for item in query.item}
-    if not state.subject_keys or state.subject_keys[0] in new_keys:
-        new_keys[""] = ""
-    if not (uploads or query.item):
-        new_keys = {}
-
-    def moved(region: Region) -> Region:
-        return replace(region, subject=new_keys[region.subject])
-
-    regions = [moved(region) for region in query.region if region.subject in new_keys]
-    detections = [
-        replace(detection, region=moved(detection.region))
-        for detection in state.detections
-        if detection.region.subject in new_keys
-    ]
-    return SearchState(query.replace(region=regions), list(uploads.values()), detections)
+    name = form.get("add", "").partition("=")[0]
+    if name in _OPPOSITES and len(getattr(query, name)) == MAX_EXAMPLES:
+        return state.with_note(too_many_note())
+    uploads = {key: one for key, one in state.uploads.items() if form.get("remove") != f"upload={key}"}
+    # Another search starts at its own beginning.
+    query = query.replace(offset=0, top=min(query.top, _LONGEST_STEP))
+    return state.with_pictures(_change_query(query, form), uploads)
 
 
 def _change_query(query: Query, form: Mapping[str, str]) -> Query:
-    if "more" in form:
-        query = query.replace(top=min(MAX_TOP, 2 * query.top))
-    if "add-colour" in form:
-        share = form.get("new-share") or _DEFAULT_COLOUR_SHARE
-        query = _add(query, "colour", f"{form.get('new-colour', '')}:{share}")
+    colour = f"{form.get('new-colour', '')}:{form.get('new-share') or OFFERED_COLOUR.share}"
+    # Without scripts, Enter in the share's field presses the search button.
+    is_changed = form.get("apply") == "ask" and "new-colour" in form and colour != f"#{OFFERED_COLOUR}"
+    if "add-colour" in form or is_changed:
+        (new,) = Query.parse({"colour": colour}).colour
+        query = query.replace(colour=[*(old for old in query.colour if old.rgb != new.rgb), new])
     if "years" in form:
         first, _, last = form["years"].partition(":")
         query = query.replace(year_from=first or None, year_to=last or None)

@@ -1,5 +1,8 @@
 """A note that the staff have changed crops, which the vectors have yet to follow."""
 
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from litfass.store.staff.folder import FOLDER, writing_staff_files
@@ -9,13 +12,18 @@ _FILE = f"{FOLDER}/crops-changed"
 
 def note_changed_crops(store: Path) -> None:
     with writing_staff_files(store):
-        (store / _FILE).touch()
+        (store / _FILE).write_text(secrets.token_hex(8))
 
 
 def have_crops_changed(store: Path) -> bool:
     return (store / _FILE).exists()
 
 
-def forget_changed_crops(store: Path) -> None:
+@contextmanager
+def following_crops(store: Path) -> Iterator[None]:
+    """The note goes when the block has ended, unless it has been written again meanwhile."""
     with writing_staff_files(store):
-        (store / _FILE).unlink(missing_ok=True)
+        written = (store / _FILE).read_text()
+        yield
+        if (store / _FILE).read_text() == written:
+            (store / _FILE).unlink()

@@ -8,7 +8,9 @@ from flask_babel import format_percent, gettext, ngettext
 from litfass.search import Query
 from litfass.search.item import Item
 from litfass.web.context import View
+from litfass.web.page_models.names import colour_name
 from litfass.web.page_models.subjects import Subject
+from litfass.web.search_state import SearchState
 
 
 @dataclass
@@ -19,19 +21,21 @@ class Chip:
     rgb: str | None = None
 
 
-def build_chips(view: View, query: Query, subjects: Mapping[str, Subject]) -> list[Chip]:
+def build_chips(view: View, state: SearchState, subjects: Mapping[str, Subject]) -> list[Chip]:
     """Build the chips of the pictures, then of the colours, then of the filters."""
-    return [*_picture_chips(view, query, subjects), *_colour_chips(query), *_filter_chips(view, query)]
+    query = state.query
+    return [*_picture_chips(view, state, subjects), *_colour_chips(query), *_filter_chips(view, query)]
 
 
-def _picture_chips(view: View, query: Query, subjects: Mapping[str, Subject]) -> Iterator[Chip]:
-    uploads = sum(not isinstance(subject, Item) for subject in subjects.values())
+def _picture_chips(view: View, state: SearchState, subjects: Mapping[str, Subject]) -> Iterator[Chip]:
+    query = state.query
+    uploads = list(state.uploads)
     for number, (key, subject) in enumerate(subjects.items(), 1):
         if isinstance(subject, Item):
             yield Chip(f"item={key}", gettext("Like %(title)s", title=subject.title), subject.id)
         else:
             label = gettext("Your picture")
-            yield Chip(f"upload={key}", f"{label} {number}" if uploads > 1 else label)
+            yield Chip(f"upload={uploads[number - 1]}", f"{label} {number}" if len(uploads) > 1 else label)
     for item in view.items(query.unlike):
         yield Chip(f"unlike={item.id}", gettext("Unlike %(title)s", title=item.title), item.id)
     if query.region:
@@ -41,7 +45,11 @@ def _picture_chips(view: View, query: Query, subjects: Mapping[str, Subject]) ->
 def _colour_chips(query: Query) -> Iterator[Chip]:
     shares = [share for _, share in query.colours()]
     for colour, share in zip(query.colour, shares, strict=True):
-        yield Chip(f"colour={colour}", format_percent(share / max(100, sum(shares))), rgb=colour.rgb)
+        yield Chip(
+            f"colour={colour}",
+            f"{colour_name(colour.rgb)} {format_percent(share / max(100, sum(shares)))}",
+            rgb=colour.rgb,
+        )
 
 
 def _filter_chips(view: View, query: Query) -> Iterator[Chip]:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from flask_babel import gettext
 
-from litfass.search import Answer, Query
+from litfass.search import Answer, Colour, Query
 from litfass.search.answer import Facets, ValueCount, YearCount
 from litfass.search.query import MAX_COLOURS
 from litfass.web.context import View
+from litfass.web.refining import OFFERED_COLOUR
 
 _LOWEST_BAR = 3  # In percent, so that a single item shows beside thousands.
 
@@ -67,7 +68,7 @@ class FilterPanel:
     orders: list[Option]
     top: int
     checkboxes: list[Checkbox]
-    can_add_colour: bool
+    offered_colour: Colour | None  # None if no further one can be added.
     year_from: int | None
     year_to: int | None
     year_bars: list[YearBar]
@@ -99,7 +100,7 @@ def build_filter_panel(
         orders=[] if is_ranked else _orders(query),
         top=query.top,
         checkboxes=checkboxes,
-        can_add_colour=capabilities.colour and len(query.colour) < MAX_COLOURS,
+        offered_colour=OFFERED_COLOUR if capabilities.colour and len(query.colour) < MAX_COLOURS else None,
         year_from=query.year_from,
         year_to=query.year_to,
         year_bars=_year_bars(query, years),
@@ -138,7 +139,7 @@ def _research(view: View, query: Query, *, is_plain: bool, can_average: bool) ->
 
 
 def _orders(query: Query) -> list[Option]:
-    if query.ask or query.q:
+    if query.ask or query.q or query.text:
         labels = {"": gettext("Best first"), "date": gettext("Oldest first")}
     else:
         labels = {"": gettext("Oldest first")}

@@ -1,9 +1,10 @@
 """What surrounds every page: the header, the menu and the footer."""
 
 from dataclasses import dataclass
-from urllib.parse import urlencode
+from datetime import date
 
-from flask import request
+import xxhash
+from flask import g, request
 from flask_babel import get_locale, gettext
 
 from litfass.errors import StoreError
@@ -11,7 +12,7 @@ from litfass.search import Capabilities
 from litfass.staff.accounts import Role, User
 from litfass.web.context import caller, site, view
 from litfass.web.language import LANGUAGES
-from litfass.web.links import link, root
+from litfass.web.links import link, root, with_parameter
 from litfass.web.page_models.stages import in_words
 
 
@@ -44,6 +45,9 @@ class Layout:
     user: User | None
     can_edit: bool
     is_admin: bool
+    address: str  # This page's own, from the start page on.
+    edition: str  # It changes with anything but the address that a page depends on.
+    has_uploads: bool
     unfinished: list[str]  # What indexing has yet to do.
 
 
@@ -69,6 +73,9 @@ def build_layout() -> Layout:
         user=caller().user,
         can_edit=caller().may(Role.EDITOR),
         is_admin=caller().may(Role.ADMIN),
+        address="search" + g.search.parameters() if "search" in g else _without_language(),
+        edition=_edition(language),
+        has_uploads="search" in g and bool(g.search.uploads),
         unfinished=_unfinished(),
     )
 
@@ -85,7 +92,7 @@ def _menu() -> list[MenuEntry]:
         capabilities = view().capabilities
     except StoreError:  # The page that says so needs its menu too.
         capabilities = Capabilities()
-    labels = {"pages.start": gettext("Search"), "pages.search": gettext("Browse")}
+    labels = {"pages.start": gettext("Search"), "results.page": gettext("Browse")}
     if capabilities.map:
         labels["pages.map_"] = gettext("Map")
     if capabilities.duplicates:
@@ -94,9 +101,24 @@ def _menu() -> list[MenuEntry]:
     return [MenuEntry(label, link(endpoint), endpoint == current) for endpoint, label in labels.items()]
 
 
+def _edition(language: str) -> str:
+    if request.endpoint != "results.page":
+        return ""
+    try:
+        snapshot = view().snapshot
+    except StoreError:
+        return ""
+    log = snapshot.whole_log
+    depends_on = snapshot.state.commit, len(log.decisions), len(log.edits), date.today(), caller(), language
+    return xxhash.xxh3_64_hexdigest(repr(depends_on).encode())
+
+
+def _without_language() -> str:
+    return request.path[1:] + with_parameter("lang", None).rstrip("?")
+
+
 def _in_language(language: str) -> str:
-    """Link to this page in another language. One that holds an upload has no address, so that leads to the start."""
-    if request.method != "GET":
-        return f"{root()}?lang={language}"
-    others = [(name, value) for name, value in request.args.items(multi=True) if name != "lang"]
-    return "?" + urlencode([*others, ("lang", language)])
+    """Link to this page in another language. The answer to a form has no address, unless it is a search."""
+    if "search" in g:
+        return link("results.page") + str(g.search.parameters(lang=language))
+    return with_parameter("lang", language) if request.method == "GET" else f"{root()}?lang={language}"

@@ -1,9 +1,11 @@
 """The results page."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
+import cv2
+import numpy as np
 from flask_babel import gettext
 
 from litfass.images import fit
@@ -17,25 +19,12 @@ from litfass.web.links import link
 from litfass.web.page_models.chips import Chip, build_chips
 from litfass.web.page_models.filters import FilterPanel, build_filter_panel
 from litfass.web.page_models.matches import Verdict, build_verdict
+from litfass.web.page_models.names import object_names
 from litfass.web.page_models.subjects import Figure, Subject, data_url, figure_of, subjects_of
 from litfass.web.page_models.tiles import Tile, result_tiles
-from litfass.web.refining import SearchState, write_detections
+from litfass.web.search_state import SearchState, write_detections
 from litfass.web.uploads import TOKEN_FIELD
 
-# The form has a control for each of these. All other fields travel hidden.
-_CONTROLS = (
-    "ask",
-    "top",
-    "descriptor",
-    "fold",
-    "centre",
-    "rerank",
-    "sort",
-    "year_from",
-    "year_to",
-    "region",
-    "find",
-)
 _MOST_HIGHLIGHTS = 200
 _FURTHER_UPLOAD_SIDE = 256
 
@@ -45,6 +34,10 @@ class DetectionChoice:
     label: str
     region: Region
     is_chosen: bool
+
+    @property
+    def area(self) -> float:
+        return cv2.contourArea(np.array(self.region.corners, np.float32))
 
 
 @dataclass
@@ -57,13 +50,16 @@ class SubjectPanel:
     regions: list[Region]
     can_detect: bool
     detections: list[DetectionChoice]
-    detections_json: str
+    detections_json: str | None
     detected_nothing: bool
     further_uploads: list[str]  # The `src` of each.
 
 
 @dataclass
 class SearchPage:
+    title: str
+    address: str
+    notes: tuple[str, ...]
     ask: str
     searches_descriptions: bool
     chips: list[Chip]
@@ -78,10 +74,12 @@ class SearchPage:
     guess_heading: str
     is_ranked: bool  # By distance.
     is_unfolded: bool  # It lists one object's pictures.
-    total: int
+    total: int  # Of tiles, on this page and all others.
+    folded: int  # The copies that have no tile of their own.
     tiles: list[Tile]
-    has_more: bool
+    more_button: str | None  # Its name.
     export_count: int
+    download_urls: dict[str, str]  # By kind.
     map_url: str | None
     staff_url: str | None  # The same objects on the staff side, where their level can be changed.
 
@@ -92,19 +90,35 @@ def build_search_page(view: View, state: SearchState, answer: Answer, *, can_ave
     capabilities = view.capabilities
     subjects = subjects_of(view, query, state.examples)
     is_ranked = bool(answer.results) and answer.results[0].distance is not None
-    detected = {detection.region for detection in state.detections}
+    detected = {detection.region for detection in state.detections or ()}
     drawn = [region for region in query.region if region not in detected]
     highlights = ",".join(result.id for result in answer.results[:_MOST_HIGHLIGHTS])
     is_described = bool(query.text or (query.ask and capabilities.text)) and not (subjects or query.loose)
+    can_sort = is_described and not query.colour
+    chips = build_chips(view, state, subjects)
+    total = answer.total - answer.folded
+    # A ranking has no natural end, so its download stops where the page does.
+    export_count = max(0, min(total - query.offset, query.top if is_ranked else MAX_TOP))
+    download = replace(state, query=query.replace(fold=query.fold is not False), detects=False).parameters(
+        export=export_count
+    )
     return SearchPage(
+        title=", ".join(filter(None, [query.ask, *(chip.label for chip in chips)])) or gettext("Browse"),
+        address=link("results.page") + state.parameters(),
+        notes=state.notes,
         ask=query.ask,
         searches_descriptions=capabilities.text,
-        chips=build_chips(view, query, subjects),
+        chips=chips,
         hidden_fields=_hidden_fields(state, drawn),
-        subject=_subject_panel(state, subjects, drawn, answer) if subjects else None,
+        subject=_subject_panel(state, subjects, drawn) if subjects else None,
         has_uploads=bool(state.examples),
         filters=build_filter_panel(
-            view, query, answer, has_subjects=bool(subjects), is_ranked=is_ranked, can_average=can_average
+            view,
+            query,
+            answer,
+            has_subjects=bool(subjects),
+            is_ranked=is_ranked and not can_sort,
+            can_average=can_average,
         ),
         verdict=build_verdict(view, query, subjects, answer) if answer.verdicts else None,
         follows=view.item(answer.follows[0]).title if answer.follows and len(subjects) == 1 else "",
@@ -113,15 +127,16 @@ def build_search_page(view: View, state: SearchState, answer: Answer, *, can_ave
         guess_heading=gettext("Posters that may show this") if is_described else gettext("Closest posters"),
         is_ranked=is_ranked,
         is_unfolded=bool(query.object),
-        total=answer.total,
+        total=total,
+        folded=answer.folded,
         tiles=result_tiles(
             answer.results, with_reasons=bool(query.ask or query.q), parts_guesses=bool(query.ask)
         ),
-        has_more=answer.more,
-        # A ranking has no natural end, so its download stops where the page does.
-        export_count=min(answer.total, query.top if is_ranked else MAX_TOP),
+        more_button=("more" if query.top < MAX_TOP else "next") if answer.more else None,
+        export_count=export_count,
+        download_urls={kind: link("downloads.results", kind=kind) + download for kind in ("csv", "json")},
         map_url=link("pages.map_", highlight=highlights) if capabilities.map else None,
-        staff_url=_staff_url(query, answer, is_ranked) if view.audience == "staff" else None,
+        staff_url=_staff_url(query, answer, is_ranked or is_described) if view.audience == "staff" else None,
     )
 
 
@@ -135,27 +150,27 @@ def _staff_url(query: Query, answer: Answer, is_ranked: bool) -> str:
 
 def _hidden_fields(state: SearchState, drawn: list[Region]) -> list[tuple[str, str]]:
     fields = [(TOKEN_FIELD, to_token(example)) for example in state.examples]
-    fields += [(name, value) for name, value in to_fields(state.query) if name not in _CONTROLS]
     fields += [("region", str(region)) for region in drawn]  # A detected region has a checkbox instead.
     return fields
 
 
-def _subject_panel(
-    state: SearchState, subjects: Mapping[str, Subject], drawn: list[Region], answer: Answer
-) -> SubjectPanel:
+def _subject_panel(state: SearchState, subjects: Mapping[str, Subject], drawn: list[Region]) -> SubjectPanel:
     key, subject = next(iter(subjects.items()))
+    detections = state.detections or []
     return SubjectPanel(
         key=key,
         label=subject.title if isinstance(subject, Item) else gettext("Your picture"),
         figure=figure_of(subject),
         regions=[region for region in drawn if region.subject in (key, "")],
-        can_detect=site().settings.segmenter != "none" and not state.detections,
+        can_detect=site().settings.segmenter != "none" and not state.detects,
         detections=[
-            DetectionChoice(detection.label, detection.region, detection.region in state.query.region)
-            for detection in state.detections
+            DetectionChoice(name, detection.region, detection.region in state.query.region)
+            for detection, name in zip(
+                detections, object_names([one.label for one in detections]), strict=True
+            )
         ],
-        detections_json=write_detections(state.detections),
-        detected_nothing=answer.objects == [],
+        detections_json=None if state.detections is None else write_detections(detections),
+        detected_nothing=state.detections == [],
         further_uploads=[
             data_url(fit(example.picture.pixels, _FURTHER_UPLOAD_SIDE)) for example in state.examples[1:]
         ],

@@ -1,14 +1,17 @@
 """The pages that need no search: the start page, duplicates, the visitor's list, the map and errors."""
 
+import math
 from dataclasses import dataclass
 
+from litfass.search.copies import copy_groups, listed_groups
 from litfass.search.query import MAX_EXAMPLES
 from litfass.web.context import View
 from litfass.web.links import link
-from litfass.web.page_models.tiles import MAX_COPIES_SHOWN, Tile, item_tiles
+from litfass.web.page_models.tiles import MAX_COPIES_SHOWN, Tile, copy_tiles, item_tiles
 
 _SAMPLES = 24
 _GROUPS_PER_PAGE = 30
+_COPIES_PER_PAGE = 500
 
 
 @dataclass
@@ -30,6 +33,7 @@ class CopyGroup:
     number: int
     size: int
     tiles: list[Tile]
+    whole_url: str | None  # If it has more than are shown.
 
 
 @dataclass
@@ -40,18 +44,34 @@ class DuplicatesPage:
     next_url: str | None
 
 
-def build_duplicates_page(view: View, number: int) -> DuplicatesPage:
-    """Build one page of the groups of copies. The first has the number 1."""
-    offset = (number - 1) * _GROUPS_PER_PAGE
-    groups = view.duplicates(offset, _GROUPS_PER_PAGE + 1)
+def build_duplicates_page(view: View, number: int, item_id: str) -> DuplicatesPage:
+    """Build one page of the groups of copies, or of this item's group. A number past the end means the last."""
+    groups = listed_groups(view)
+    own = copy_groups(view).get(view.row_of(item_id), []) if item_id else []
+    count, size = (len(own), _COPIES_PER_PAGE) if own else (len(groups), _GROUPS_PER_PAGE)
+    number = min(number, max(1, math.ceil(count / size)))
+    shown = slice((number - 1) * size, number * size)
+
+    def build(position: int, group: list[int], rows: list[int]) -> CopyGroup:
+        items = view.items_at(rows)
+        is_cut = not own and len(rows) < len(group)
+        whole_url = link("pages.duplicates", of=items[0].id) if is_cut else None
+        return CopyGroup(position, len(group), copy_tiles(items), whole_url)
+
+    if own:
+        built = [build(groups.index(own) + 1, own, own[shown])]
+    else:
+        built = [
+            build(at, group, group[:MAX_COPIES_SHOWN])
+            for at, group in enumerate(groups[shown], shown.start + 1)
+        ]
     return DuplicatesPage(
         was_checked=view.capabilities.duplicates,
-        groups=[
-            CopyGroup(position, len(group), item_tiles(group[:MAX_COPIES_SHOWN]))
-            for position, group in enumerate(groups[:_GROUPS_PER_PAGE], offset + 1)
-        ],
-        previous_url=link("pages.duplicates", page=number - 1) if number > 1 else None,
-        next_url=link("pages.duplicates", page=number + 1) if len(groups) > _GROUPS_PER_PAGE else None,
+        groups=built,
+        previous_url=link("pages.duplicates", of=item_id or None, page=number - 1) if number > 1 else None,
+        next_url=link("pages.duplicates", of=item_id or None, page=number + 1)
+        if shown.stop < count
+        else None,
     )
 
 
@@ -59,12 +79,17 @@ def build_duplicates_page(view: View, number: int) -> DuplicatesPage:
 class ListPage:
     tiles: list[Tile]
     similar_url: str
+    away: list[str]  # The ids that aren't shown.
 
 
 def build_list_page(view: View, item_ids: list[str]) -> ListPage:
     """Build the visitor's list from those of its items that are still shown."""
     items = view.items(item_ids)
-    return ListPage(item_tiles(items), link("pages.search", item=[item.id for item in items[:MAX_EXAMPLES]]))
+    shown = {item.id for item in items}
+    away = [one for one in dict.fromkeys(item_ids) if one not in shown and not view.items([one])]
+    return ListPage(
+        item_tiles(items), link("results.page", item=[item.id for item in items[:MAX_EXAMPLES]]), away
+    )
 
 
 @dataclass

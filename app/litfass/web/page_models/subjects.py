@@ -9,7 +9,7 @@ from litfass.images import Picture, Pixels, encode_jpeg, fit
 from litfass.search import Example, Query
 from litfass.search.item import Item
 from litfass.web.context import View
-from litfass.web.links import link
+from litfass.web.links import link, version_of
 
 SHOWN_SIDE = 560
 
@@ -36,7 +36,7 @@ def subjects_of(view: View, query: Query, examples: Sequence[Example]) -> dict[s
 def figure_of(subject: Subject) -> Figure:
     """Link to an item's preview, or put an upload into the page, since the server doesn't keep it."""
     if isinstance(subject, Item):
-        src = link("media.picture", item_id=subject.id, size="preview")
+        src = link("media.picture", item_id=subject.id, size="preview") + version_of(subject)
     else:
         src = data_url(fit(subject.pixels, SHOWN_SIDE))
     return Figure(src, subject.width, subject.height)

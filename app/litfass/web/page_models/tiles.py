@@ -7,6 +7,7 @@ from itertools import islice
 from litfass.search import Result
 from litfass.search.answer import Reason
 from litfass.search.item import Item
+from litfass.web.links import version_of
 
 MAX_COPIES_SHOWN = 48
 
@@ -19,11 +20,12 @@ class Tile:
     height: int
     caption: str
     level: str
-    crop: list[float] | None
+    version: str  # Ends its thumbnail's address.
     pictures: int = 1  # In its object.
     page: int | None = None
     reason: Reason | None = None
     copies: int = 0
+    file: str = ""  # Where one copy must be told from another.
     distance: float | None = None
     begins_guesses: bool = False  # The word hits have ended before it.
 
@@ -36,7 +38,7 @@ def item_tiles(items: Iterable[Item]) -> list[Tile]:
             title=item.title,
             width=item.sheet_size[0],
             height=item.sheet_size[1],
-            crop=item.crop,
+            version=version_of(item),
             caption=", ".join(field_values(item, "creator", "date")),
             level=item.level,
             pictures=item.object.pictures,
@@ -44,6 +46,16 @@ def item_tiles(items: Iterable[Item]) -> list[Tile]:
         )
         for item in items
     ]
+
+
+def copy_tiles(items: Sequence[Item]) -> list[Tile]:
+    """Copies often have one title, so these also say which file and shelf mark each is."""
+    tiles = item_tiles(items)
+    for tile, item in zip(tiles, items, strict=True):
+        tile.file = " · ".join(
+            [*field_values(item, "identifier"), item.path, f"{item.width}\u00a0×\u00a0{item.height}"]
+        )
+    return tiles
 
 
 def result_tiles(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlencode
 
 import numpy as np
 from flask import flash, redirect, request
@@ -22,7 +21,7 @@ from litfass.search.reasons import Reasons
 from litfass.staff.accounts import User
 from litfass.store.access import Cause
 from litfass.web.context import caller, site, view
-from litfass.web.links import link, page_link
+from litfass.web.links import link, page_link, with_parameter
 
 if TYPE_CHECKING:
     from litfass.staff.editor import Editor
@@ -108,16 +107,11 @@ class Paging:
 
     @property
     def previous_url(self) -> str | None:
-        return _at(max(0, self.offset - self.size)) if self.offset else None
+        return with_parameter("offset", max(0, self.offset - self.size)) if self.offset else None
 
     @property
     def next_url(self) -> str | None:
-        return _at(self.end) if self.end < self.total else None
-
-
-def _at(offset: int) -> str:
-    others = [(name, value) for name, value in request.args.items(multi=True) if name != "offset"]
-    return "?" + urlencode([*others, ("offset", offset)])
+        return with_parameter("offset", self.end) if self.end < self.total else None
 
 
 def local_time(when: str | float) -> str:

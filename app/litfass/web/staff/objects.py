@@ -18,7 +18,7 @@ from litfass.search.reasons import reasons_for
 from litfass.staff.gaps import Gap, lacking
 from litfass.store import queries
 from litfass.web.context import view
-from litfass.web.forms import FILTER_FIELDS, read_list, read_query, to_fields
+from litfass.web.forms import FILTER_FIELDS, read_list, sent_fields, to_fields
 from litfass.web.presenting import render
 from litfass.web.staff.common import (
     Paging,
@@ -94,7 +94,7 @@ def _digest(rows: Rows) -> str:
 
 @blueprint.get("/objects")
 def listed() -> bytes:
-    query = read_query(offset=None)
+    query = _read_query()
     found = _found(query)
     paging = Paging.of(len(found))
     shown = found[paging.shown].tolist()
@@ -120,7 +120,7 @@ def set_levels() -> Response:
     """The search is in the address. The form says which objects it had found when the editor saw it."""
     level = Level.parse(request.form.get("new_level", ""))
     reason = read_reason()
-    found = _found(read_query(offset=None))
+    found = _found(_read_query())
     if request.form.get("digest") != _digest(found):
         notify(
             gettext(
@@ -143,3 +143,8 @@ def set_levels() -> Response:
         pictures = view().snapshot.layout.pictures[found].tolist()
         set_level_and_notify(pictures, level, reason, done, may_lift=may_lift)
     return go_back("staff.objects.listed")
+
+
+def _read_query() -> Query:
+    """The list pages by itself, further than a search may."""
+    return Query.parse(sent_fields() | {"offset": None})
