@@ -25,6 +25,16 @@ class QueryError(LitfassError):
     code = "bad_query"
 
 
+class SharedShelfMarkError(QueryError):
+    """A shelf mark names several objects. `ids` has a picture of each that the audience may see."""
+
+    def __init__(self, shelf_mark: str, ids: list[str]) -> None:
+        some = ", ".join(ids[:10]) + (", …" if len(ids) > 10 else "")
+        super().__init__(f"{len(ids)} items have the shelf mark {shelf_mark!r}: name one by its id ({some})")
+        self.shelf_mark = shelf_mark
+        self.ids = ids
+
+
 class NotFoundError(LitfassError):
     code = "not_found"
 

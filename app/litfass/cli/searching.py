@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("images", nargs=-1, metavar="[IMAGE]...", type=click.Path(path_type=Path))
 @store_option
-@click.option("--item", multiple=True, metavar="ID", help="More like this item. Repeatable.")
+@click.option(
+    "--item", multiple=True, metavar="ID", help="More like this item, by id or shelf mark. Repeatable."
+)
 @click.option("--unlike", multiple=True, metavar="ID", help="Less like this item. Repeatable.")
 @click.option(
     "--region", multiple=True, metavar="X,Y,W,H", help="Only this part of the picture, in shares from 0 to 1."

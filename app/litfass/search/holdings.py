@@ -8,11 +8,12 @@ import numpy as np
 from litfass.arrays import Mask
 from litfass.catalogue.fields import displayed
 from litfass.catalogue.levels import Audience, Level, strictest_visible
-from litfass.errors import NotFoundError
+from litfass.errors import NotFoundError, SharedShelfMarkError
 from litfass.search.item import Item, ObjectSummary
 from litfass.search.objects import Objects
 from litfass.store import PreviewSize, Snapshot
 from litfass.store.previews import cropped_thumbnail
+from litfass.store.shelf_marks import rows_with_shelf_mark
 from litfass.store.snapshot import Memo
 
 _LABELS = [level.label for level in Level]
@@ -62,11 +63,25 @@ class Holdings:
         return self._seen.count
 
     def row_of(self, item_id: str) -> int:
-        """Raises `NotFoundError`, alike for a picture that is hidden and for one that never was."""
-        row = self.snapshot.row_of(item_id)
-        if row is None or not self.visible[row]:
+        """The picture with this id, or else the first picture with this shelf mark.
+
+        Raises:
+            NotFoundError: Alike for a picture that is hidden and for one that never was.
+            SharedShelfMarkError: Several objects that the audience may see have this shelf mark.
+        """
+        row = self.row_with_id(item_id)
+        if row is not None:
+            return row
+        rows = self.objects.firsts_of(rows_with_shelf_mark(self.snapshot, item_id, self.visible))
+        if not rows:
             raise NotFoundError(f"the collection has no item {item_id[:40]!r}")
-        return row
+        if len(rows) > 1:
+            raise SharedShelfMarkError(item_id, self.snapshot.ids(rows))
+        return rows[0]
+
+    def row_with_id(self, item_id: str) -> int | None:
+        row = self.snapshot.row_of(item_id)
+        return row if row is not None and self.visible[row] else None
 
     def item(self, item_id: str) -> Item:
         return self.items_at([self.row_of(item_id)])[0]

@@ -55,3 +55,11 @@ class Objects:
         firsts = allowed.copy()
         firsts[self.in_order[kept][1:][objects[1:] == objects[:-1]]] = False
         return firsts
+
+    def firsts_of(self, rows: list[int]) -> list[int]:
+        """Of each object, its first picture among these rows."""
+        if len(rows) <= 1:
+            return rows
+        allowed = np.zeros(len(self.of_row), bool)
+        allowed[rows] = True
+        return list(np.flatnonzero(self.firsts(allowed)).tolist())

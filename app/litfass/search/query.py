@@ -31,8 +31,12 @@ class Query(BaseModel):
         extra="forbid", frozen=True, str_max_length=MAX_TEXT_LENGTH, str_strip_whitespace=True
     )
 
-    item: Several[str] = Field([], max_length=MAX_EXAMPLES, description="Ids of items to find more like.")
-    unlike: Several[str] = Field([], max_length=MAX_EXAMPLES, description="Ids of items to find less like.")
+    item: Several[str] = Field(
+        [], max_length=MAX_EXAMPLES, description="Ids or shelf marks of items to find more like."
+    )
+    unlike: Several[str] = Field(
+        [], max_length=MAX_EXAMPLES, description="Ids or shelf marks of items to find less like."
+    )
     region: Several[Region] = Field(
         [],
         max_length=20,
@@ -62,7 +66,7 @@ class Query(BaseModel):
     object: str = Field(
         "",
         description="Unfold this object: only its pictures, each as a result of its own. "
-        "Any of its pictures' ids names it.",
+        "Its shelf mark names it, as does any of its pictures' ids.",
     )
 
     descriptor: str = Field("", description="What to compare by: a name, or a blend such as `lbp@1+ccv@2`.")

@@ -10,7 +10,7 @@ import numpy as np
 from litfass.arrays import Mask, Vectors
 from litfass.catalogue.levels import Audience
 from litfass.descriptors import PALETTE, aspect_of, swatches
-from litfass.errors import NotFoundError
+from litfass.errors import NotFoundError, SharedShelfMarkError
 from litfass.identify import Segment
 from litfass.nearest.compressed import Part
 from litfass.recipe import KEYPOINTS
@@ -52,9 +52,23 @@ class View(Holdings):
         """Those of these items that the collection still shows."""
         rows = []
         for item_id in dict.fromkeys(item_ids):
-            with suppress(NotFoundError):
+            with suppress(NotFoundError, SharedShelfMarkError):
                 rows.append(self.row_of(item_id))
         return self.items_at(dict.fromkeys(rows))
+
+    def with_ids(self, query: Query) -> Query:
+        """The query with ids in place of its shelf marks. A name that finds nothing is left as it is."""
+
+        def id_of(name: str) -> str:
+            with suppress(NotFoundError):
+                return name if self.row_with_id(name) is not None else self.item(name).id
+            return name
+
+        return query.replace(
+            item=[id_of(name) for name in query.item],
+            unlike=[id_of(name) for name in query.unlike],
+            object=query.object and id_of(query.object),
+        )
 
     def pictures_of(self, item_id: str) -> list[Item]:
         """All pictures of an item's object, in reading order."""

@@ -69,7 +69,8 @@ class Snapshot:
     def __init__(self, connections: Connections) -> None:
         self.path = connections.store
         self.memo = Memo()  # For what is derived from this state, and is dropped with it.
-        self.cache = connections.cache  # For what outlives it.
+        self.cache = connections.cache  # For what outlives it, and depends on a matrix.
+        self.kept = connections.kept  # For what outlives it, and depends on none.
         self._connections = connections
         self._day = today()
         self._decisions_version, self.whole_log = connections.log()
