@@ -72,7 +72,7 @@ def test_searching_imports_no_torch_and_the_package_no_flask(demo_store, posters
 def test_the_description_has_every_route_of_the_api(small_client):
     paths = small_client.get("/api/openapi.json").json["paths"]
     served = {
-        (rule.rule.replace("<item_id>", "{id}"), method.lower())
+        (rule.rule.replace("<path:", "<").replace("<item_id>", "{id}"), method.lower())
         for rule in small_client.application.url_map.iter_rules()
         if rule.endpoint.startswith(("api.", "staff.api.")) and rule.endpoint != "api.description"
         for method in rule.methods - {"HEAD", "OPTIONS"}

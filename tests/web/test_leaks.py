@@ -35,6 +35,9 @@ SECRETS = {
     "staff": ["xstaff", "xtwin", "sheet_1", "x-4", "xstafftitle", "xcorrected"],
     "reading-room": ["xroom", "x-5", "xtitle", "xartist", "xtheme", "xvault"],
 }
+# These are answered as to the public, whoever asks.
+ALWAYS_PUBLIC = {"/embed/similar", "/sitemap.xml", "/sitemap-<int:number>.xml", "/robots.txt"}
+LEGAL_PAGES = "/<any(imprint, privacy, accessibility):name>"
 PRIVATE_COLUMN = "geheimrat"
 READING_ROOM = {"environ_base": {"REMOTE_ADDR": "10.1.2.3"}}
 
@@ -101,6 +104,7 @@ def walk(library, client, is_signed_in=False, **options):
         {"year_to": 1600},
         *({name: word} for name in ("q", "ask", "creator", "folder") for word in ("Xartist", "xvault")),
         {"facet": "thema=Xtheme"},
+        *({"item": shelf_mark} for shelf_mark in ("P-1", "X-4", "X-5")),
         *(
             dict.fromkeys(names, one) | {"facets": 1}
             for one in ids
@@ -162,6 +166,7 @@ def test_no_route_leaks(site, audience, level):
 def test_each_route_that_shows_pictures_shows_an_audience_its_own(site, audience, level):
     """So the walk would also notice a leak on each of them."""
     harmless = {"/static/<path:filename>", "/theme.css", "/logo", "/metrics", "/healthz", "/api/openapi.json"}
+    harmless |= {LEGAL_PAGES, *ALWAYS_PUBLIC}
     if level == "reading-room":  # That picture has no copy, and the map's first tiles don't draw it.
         harmless |= {"/duplicates", "/duplicates.csv", "/map/<int:zoom>/<int:x>/<int:y>.json"}
     routes = {rule.rule for rule in site.app.url_map.iter_rules() if not is_staff(rule.rule)}
@@ -187,7 +192,18 @@ def test_nothing_restricted_may_be_cached(site, audience):
         for route, _, response in getattr(site, f"{audience}_walk")
         if response.headers.get("Cache-Control") != "private, no-store"
     }
-    assert cached == {"/static/<path:filename>", "/theme.css", "/logo"}
+    assert cached == {"/static/<path:filename>", "/theme.css", "/logo", *ALWAYS_PUBLIC}
+
+
+@pytest.mark.parametrize("audience", ["room", "staff"])
+def test_the_strip_and_the_sitemap_are_the_publics_for_everyone(site, audience):
+    def answers(responses):
+        return {(sent, response.text) for route, sent, response in responses if route in ALWAYS_PUBLIC}
+
+    public = answers(site.public_walk)
+    assert answers(getattr(site, f"{audience}_walk")) == public
+    showing = {sent.partition(" ")[0] for sent, text in public if site.ids["small.jpg"] in text}
+    assert showing == {"/embed/similar", "/sitemap-1.xml"}
 
 
 @pytest.mark.parametrize(("role", "with_csrf_token"), [("viewer", True), ("admin", False)])
@@ -209,6 +225,7 @@ def test_a_hidden_picture_is_answered_like_one_that_never_was(site):
         "/items/{}",
         "/items/{}/thumbnail.jpg",
         "/items/{}/preview.jpg",
+        "/items/{}/citation.ris",
         "/api/items/{}",
         "/api/search?item={}",
     ):

@@ -50,10 +50,10 @@ def _answer() -> dict[str, Any]:
         return view().answer(query, examples).to_json()
 
 
-@blueprint.get("/api/items/<item_id>")
+@blueprint.get("/api/items/<path:item_id>")
 @documented(Item)
 def item(item_id: str) -> dict[str, Any]:
-    """One item."""
+    """One item, by its id or its shelf mark."""
     return view().item(item_id).to_json()
 
 

@@ -19,6 +19,7 @@ from litfass.web import (
     media,
     monitoring,
     pages,
+    portal,
     presenting,
     staff,
 )
@@ -59,6 +60,7 @@ def build_app(settings: Settings) -> Flask:
     admission = Admission(settings.threads, settings.max_upload_bytes)
     app.extensions["litfass"] = Site(settings, collection, admission, Accounts(collection.store.path))
 
+    portal.register(app)  # First, so that it has the last word on its routes' headers.
     for module in (monitoring, callers, language, presenting, failures, staff):
         module.register(app)
     for module in (pages, api, downloads, media):

@@ -21,6 +21,8 @@ CROSS_ORIGIN_BLUEPRINTS = ("api", "media", "downloads")
 
 # These are the same for everyone.
 _SHARED_ENDPOINTS = ("static", "media.theme", "media.logo")
+# These are answered as to the public, whoever asks.
+_PUBLIC_BLUEPRINTS = ("strip", "crawlers")
 
 
 @dataclass
@@ -69,7 +71,7 @@ def unauthorized(message: str) -> Unauthorized:
 
 
 def _identify() -> None:
-    if request.endpoint in _SHARED_ENDPOINTS:
+    if request.endpoint in _SHARED_ENDPOINTS or request.blueprint in _PUBLIC_BLUEPRINTS:
         return
     settings = site().settings
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")

@@ -20,7 +20,9 @@ def _chosen() -> str:
     # By hand, since `best_match` would rank a fallback "en" above a preferred "de-AT".
     by_quality = sorted(request.accept_languages, key=lambda pair: -pair[1])
     accepted = [tag.partition("-")[0].lower() for tag, quality in by_quality if quality]
-    asked = (request.args.get("lang"), request.cookies.get("lang"), *accepted)
+    # The strip is part of another site's page, where a choice that was made here doesn't count.
+    remembered = None if request.blueprint == "strip" else request.cookies.get("lang")
+    asked = (request.args.get("lang"), remembered, *accepted)
     return next((language for language in asked if language in LANGUAGES), "en")
 
 

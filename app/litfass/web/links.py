@@ -8,7 +8,10 @@ from flask import request, url_for
 
 def root() -> str:
     """Return the way from this page to the start page."""
-    return "../" * (request.path.count("/") - 1) or "./"
+    # A shelf mark's slash may be sent as %2F. The server decodes it, but to the browser it begins no folder.
+    sent = request.environ.get("RAW_URI") or request.environ.get("REQUEST_URI", "")
+    encoded_slashes: int = sent.partition("?")[0].upper().count("%2F")
+    return "../" * (request.path.count("/") - 1 - encoded_slashes) or "./"
 
 
 def link(endpoint: str, **values: Any) -> str:

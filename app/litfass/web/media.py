@@ -1,9 +1,10 @@
 """Derived pictures, by id. No request can reach an original file."""
 
-from flask import Blueprint, Response, abort, request, send_file
+from flask import Blueprint, Response, abort, request
 
 from litfass.store import PreviewSize
 from litfass.web.context import site, view
+from litfass.web.portal.files import keepers_files
 
 blueprint = Blueprint("media", __name__)
 
@@ -23,16 +24,19 @@ def picture(item_id: str, size: PreviewSize) -> Response:
 
 @blueprint.get("/theme.css")
 def theme() -> Response:
-    """The accent colour. It is a stylesheet, because the content security policy allows no inline style."""
-    return Response(
-        f":root {{ --brand: #{site().settings.accent.lstrip('#')}; }}\n",
-        mimetype="text/css",
-        headers={"Cache-Control": "max-age=600"},
-    )
+    """The keeper's colours. It is a stylesheet, because the content security policy allows no inline style."""
+    colours = f"--brand: {site().settings.accent};"
+    if own := keepers_files().logo:
+        colours += f" --logo-ground: {own.ground};"
+    return Response(f":root {{ {colours} }}\n", mimetype="text/css", headers={"Cache-Control": "max-age=600"})
 
 
 @blueprint.get("/logo")
 def logo() -> Response:
-    """The operator's logo."""
-    file = site().settings.logo or abort(404)
-    return send_file(file.absolute(), download_name=f"logo{file.suffix}")
+    """The keeper's logo, or with `size=icon`, the tab's icon that is made from it."""
+    own = keepers_files().logo or abort(404)
+    file = own.icon if request.args.get("size") == "icon" else own.picture
+    response = Response(file.content, mimetype=file.mimetype, headers={"Cache-Control": "max-age=600"})
+    response.add_etag()
+    response.make_conditional(request)
+    return response

@@ -28,7 +28,8 @@ _PATH_PARAMETERS: dict[str, Json] = {
         "name": "id",
         "in": "path",
         "required": True,
-        "schema": {"type": "string", "pattern": "^[a-z2-7]{12}$"},
+        "description": "An item's id or shelf mark.",
+        "schema": {"type": "string", "minLength": 1},
     }
 }
 _PICTURES = {

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from flask import Blueprint, Response, make_response, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
-from litfass.errors import QueryError
+from litfass.errors import QueryError, SharedShelfMarkError
 from litfass.nearest import VECTOR_DISTANCES
 from litfass.search import Answer, Query, Region
 from litfass.search.query import MAX_TOP
@@ -18,10 +18,12 @@ from litfass.web.links import link
 from litfass.web.page_models import simple
 from litfass.web.page_models.item import build_item_page
 from litfass.web.page_models.search import build_search_page
+from litfass.web.portal import shelf_marks
 from litfass.web.presenting import render
 from litfass.web.refining import Detection, SearchState, read_detections, refine
 
 blueprint = Blueprint("pages", __name__)
+blueprint.register_error_handler(SharedShelfMarkError, shelf_marks.offer_choice)
 
 
 @blueprint.get("/")
@@ -37,6 +39,7 @@ def search() -> AnyResponse:
     detections = read_detections(request.form.get("found", "[]"))
     with search_slot(query):
         state = refine(SearchState(query, read_examples(), detections), request.values)
+        state = replace(state, query=view().with_ids(state.query))
         fits_in_address = not (state.examples or state.detections or state.query.objects)
         if request.method == "POST" and fits_in_address:
             return _redirect_to_address(state.query)
@@ -86,13 +89,15 @@ def _private(page: str | bytes) -> Response:
     return Response(page, headers={"Cache-Control": "private"})
 
 
-@blueprint.get("/items/<item_id>")
-def item(item_id: str) -> bytes:
-    """An item's page, with similar items."""
+@blueprint.get("/items/<path:item_id>")
+def item(item_id: str) -> bytes | AnyResponse:
+    """An item's page, with similar items. A shelf mark leads to it."""
     # An id that is too long for a query is no item's, and must give 404.
     query = Query(identify=False, fold=True).model_copy(update={"item": [item_id]})
     with search_slot(query):
         shown = view().item(item_id)
+        if view().row_with_id(item_id) is None:
+            return shelf_marks.redirect_to(shown)
         query = query.replace(item=shown.id)
         answer = view().answer(query, [])
     return render("item.html", build_item_page(view(), shown, query, answer))

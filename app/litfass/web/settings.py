@@ -1,25 +1,46 @@
 """The server's settings. Each is the environment variable LITFASS_<NAME>."""
 
+import re
 from importlib.util import find_spec
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import Field, FilePath, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    DirectoryPath,
+    Field,
+    FilePath,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_core import PydanticUseDefault
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from litfass.errors import LitfassError
 from litfass.machine import cores
+from litfass.web.setting_errors import in_plain_words
 
 Network: TypeAlias = IPv4Network | IPv6Network
+
+_ORIGIN = re.compile(r"\*|https?://((\*\.)?[a-z0-9.-]+|\[[0-9a-f:]+\])(:\d+)?")
+
+
+def _parse_network(text: str) -> Network:
+    try:
+        return ip_network(text)
+    except ValueError:
+        raise ValueError(
+            f"{text!r} is neither an address such as 10.1.2.3 nor a range such as 10.1.2.0/24"
+        ) from None
 
 
 class Settings(BaseSettings):
     """Everything that an operator can set about the server."""
 
     model_config = SettingsConfigDict(
-        env_prefix="LITFASS_", env_ignore_empty=True, extra="forbid", frozen=True
+        env_prefix="LITFASS_", env_ignore_empty=True, extra="forbid", frozen=True, allow_inf_nan=False
     )
 
     store: Path | None = Field(None, description="The store to serve.")
@@ -36,7 +57,10 @@ class Settings(BaseSettings):
 
     name: str = Field("Litfass", description="The collection's name, in the header and in page titles.")
     logo: FilePath | None = Field(None, description="A picture file to show in place of the emblem.")
-    accent: str = Field("#a93420", pattern=r"^#?[0-9a-fA-F]{6}$", description="The accent colour.")
+    accent: str = Field("#a93420", pattern=r"^#?([0-9a-fA-F]{3}){1,2}$", description="The accent colour.")
+    pages: DirectoryPath | None = Field(
+        None, description="A folder with the imprint, privacy and accessibility pages, in Markdown."
+    )
     segmenter: str = Field(
         "detr" if find_spec("transformers") else "none",
         pattern=r"^(none|(detr|mask-rcnn)(:weights=.+)?)$",
@@ -46,8 +70,12 @@ class Settings(BaseSettings):
     cors_origins: str = Field(
         "", description="Origins whose pages may call the API, with commas between, or `*`."
     )
+    embed_origins: Annotated[tuple[str, ...], NoDecode] = Field(
+        (),
+        description="Origins whose pages may embed the strip of similar items, with commas between, or `*`.",
+    )
     public_url: str = Field(
-        "", pattern=r"^(https?://\S+)?$", description="The site's address, for links in IIIF manifests."
+        "", pattern=r"^(https?://\S+)?$", description="The site's address, for links that leave it."
     )
     url_prefix: str = Field(
         "",
@@ -79,7 +107,26 @@ class Settings(BaseSettings):
     @classmethod
     def _parse_networks(cls, value: Any) -> tuple[Network, ...] | None:
         parts = value.replace(",", " ").split() if isinstance(value, str) else value
-        return None if parts is None else () if parts == ["none"] else tuple(map(ip_network, parts))
+        return None if parts is None else () if parts == ["none"] else tuple(map(_parse_network, parts))
+
+    @field_validator("accent")
+    @classmethod
+    def _spell_out_colour(cls, value: str) -> str:
+        digits = value.removeprefix("#")
+        return "#" + (digits if len(digits) == 6 else "".join(2 * digit for digit in digits))
+
+    @field_validator("embed_origins", mode="before")
+    @classmethod
+    def _parse_origins(cls, value: Any) -> tuple[str, ...]:
+        """They become part of a header, in which a browser would ignore a wrong one without a word."""
+        parts = value.replace(",", " ").split() if isinstance(value, str) else value
+        origins = tuple(part.lower().rstrip("/") for part in parts)
+        for origin in origins:
+            if not _ORIGIN.fullmatch(origin):
+                raise ValueError(
+                    f"{origin!r} is not an origin such as https://opac.example.org, with no path"
+                )
+        return origins
 
     @field_validator("trusted_proxies")
     @classmethod
@@ -114,8 +161,8 @@ class Settings(BaseSettings):
             return cls(**{name: value for name, value in given.items() if value is not None})
         except ValidationError as error:
             problem = error.errors()[0]
-            message = problem["msg"].removeprefix("Value error, ")
-            raise LitfassError(f"LITFASS_{str(problem['loc'][0]).upper()}: {message}") from None
+            variable = f"LITFASS_{str(problem['loc'][0]).upper()}"
+            raise LitfassError(f"{variable}: {in_plain_words(problem)}") from None
 
     @property
     def max_upload_bytes(self) -> int:
