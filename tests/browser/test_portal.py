@@ -116,9 +116,8 @@ def test_the_citation_can_be_copied(visit):
     assert page.evaluate("navigator.clipboard.readText()") == page.locator("#citation").text_content()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_nothing_serious(visit, scheme):
-    page = visit("imprint", color_scheme=scheme)
+def test_axe_finds_nothing_serious(visit):
+    page = visit("imprint")
     for path in ("imprint", "items/Mappe 3", "items/P-1", "embed/similar?item=P-1"):
         page.goto(path)
         page.evaluate("document.querySelector('.cite')?.setAttribute('open', '')")

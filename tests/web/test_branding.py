@@ -78,7 +78,7 @@ def test_an_accent_may_be_short(accent):
         ("MAX_UPLOAD_MB", "0", "is too small: it must be more than 0"),
         ("MAX_UPLOAD_MB", "inf", "is not a number such as 20 or 0.5"),
         ("LOGO", "gone.png", "is not a file"),
-        ("READING_ROOM", "10.1.2.3/24", "is neither an address such as 10.1.2.3 nor a range"),
+        ("READING_ROOM", "10.1.2", "is neither an address such as 10.1.2.3 nor a range"),
         ("EMBED_ORIGINS", "https://example.org/opac", "is not an origin such as https://opac.example.org"),
         ("EMBED_ORIGINS", "https://example.org;sandbox", "is not an origin"),
     ],

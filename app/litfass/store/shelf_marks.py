@@ -1,13 +1,15 @@
 """Find pictures by the shelf mark that their public record shows, the staff's corrections included."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from litfass.arrays import Mask, Rows
 from litfass.catalogue.fields import SEPARATOR, comparable, displayed, values_of
+from litfass.store.database import Database
 from litfass.store.snapshot import Snapshot
+from litfass.store.state import Commit, descends_from, last_commit
 from litfass.store.subjects import with_shelf_mark
 
 
@@ -16,10 +18,10 @@ def rows_with_shelf_mark(snapshot: Snapshot, shelf_mark: str, among: Mask) -> li
     wanted = comparable(shelf_mark.encode(errors="replace").decode())
     if not wanted:
         return []
+    listed = snapshot.kept.get(_ListedMarks, None, _ListedMarks)
     with snapshot.database() as db:
         pictures = with_shelf_mark(db, wanted)
-    hashes, owners = _listed_marks(snapshot)
-    pictures.update(owners[hashes == hash(wanted)].tolist())
+        pictures.update(listed.pictures_with(db, wanted))
     pictures.update(_corrected_marks(snapshot).get(wanted, ()))
 
     known = sorted(picture for picture in pictures if picture < snapshot.layout.picture_count)
@@ -33,24 +35,32 @@ def _marks(cell: str) -> set[str]:
     return {comparable(mark) for mark in (displayed(cell), *values_of(cell))}
 
 
-def _listed_marks(snapshot: Snapshot) -> Rows:
-    """Of shape (2, marks): the hash and the picture of each mark that shares its cell, which no index has."""
+class _ListedMarks:
+    """The marks that share their cell with others, which no index has. Former ones stay, as mere candidates."""
 
-    def numbers() -> Iterator[int]:
-        with snapshot.database() as db:
-            found = db.execute(
-                "SELECT picture, json_extract(metadata, '$.identifier') AS cell FROM cards NOT INDEXED "
-                "WHERE shelf_mark GLOB '*[;| ]*' AND cell GLOB ?",
-                (f"*[;|{SEPARATOR}]*",),
-            )
-            for picture, cell in found:
-                for mark in _marks(cell):
-                    yield from (hash(mark), picture)
+    def __init__(self) -> None:
+        self._commit: Commit | None = None
+        self._entries: Rows = np.zeros((0, 2), np.intp)  # Each is a mark's hash and its picture.
 
-    def read() -> Rows:
-        return np.fromiter(numbers(), np.intp).reshape(-1, 2).T
+    def pictures_with(self, db: Database, mark: str) -> list[int]:
+        """Threads needn't lock, since they have the database in turns."""
+        if (commit := last_commit(db)) != self._commit:
+            self._catch_up(db)
+            self._commit = commit
+        hashes, pictures = self._entries.T
+        return list(pictures[hashes == hash(mark)].tolist())
 
-    return snapshot.kept.get(_listed_marks, snapshot.state.commit, read)
+    def _catch_up(self, db: Database) -> None:
+        """Read only the cards that changed, since a long indexing run commits every second."""
+        since = self._commit.generation if self._commit and descends_from(db, self._commit) else -1
+        found = db.execute(
+            "SELECT picture, json_extract(metadata, '$.identifier') AS cell FROM cards "
+            "WHERE generation > ? AND shelf_mark GLOB '*[;| ]*' AND cell GLOB ?",
+            (since, f"*[;|{SEPARATOR}]*"),
+        )
+        entries = ((hash(mark), picture) for picture, cell in found for mark in _marks(cell))
+        added = np.fromiter(chain.from_iterable(entries), np.intp).reshape(-1, 2)
+        self._entries = np.concatenate([self._entries, added]) if since >= 0 else added
 
 
 def _corrected_marks(snapshot: Snapshot) -> dict[str, list[int]]:

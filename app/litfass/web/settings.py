@@ -2,7 +2,7 @@
 
 import re
 from importlib.util import find_spec
-from ipaddress import IPv4Network, IPv6Network, ip_network
+from ipaddress import IPv4Network, IPv6Network, ip_interface
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeAlias
 
@@ -29,11 +29,16 @@ _ORIGIN = re.compile(r"\*|https?://((\*\.)?[a-z0-9.-]+|\[[0-9a-f:]+\])(:\d+)?")
 
 def _parse_network(text: str) -> Network:
     try:
-        return ip_network(text)
+        interface = ip_interface(text)
     except ValueError:
         raise ValueError(
             f"{text!r} is neither an address such as 10.1.2.3 nor a range such as 10.1.2.0/24"
         ) from None
+    if interface.ip != interface.network.network_address:
+        raise ValueError(
+            f"{text} has host bits set: write {interface.network} for the range, or {interface.ip} for one machine"
+        )
+    return interface.network
 
 
 class Settings(BaseSettings):

@@ -8,6 +8,7 @@ from flask_babel import gettext
 
 from litfass.search.item import Item
 from litfass.web.context import site
+from litfass.web.links import link, root
 from litfass.web.network import home_address
 from litfass.web.portal.record import Record, record_of
 
@@ -20,6 +21,7 @@ class LinkPreview:
     title: str
     description: str
     url: str
+    canonical: str
     image: str | None
     linked_data: dict[str, Any]
 
@@ -29,7 +31,7 @@ def of_site() -> LinkPreview:
     home = home_address(settings)
     description = gettext("Search the collection with a picture or with words.")
     linked_data = {"@context": "https://schema.org", "@type": "WebSite", "name": settings.name, "url": home}
-    return LinkPreview(settings.name, description, home, None, linked_data)
+    return LinkPreview(settings.name, description, home, _canonical(home, root()), None, linked_data)
 
 
 def of_item(item: Item) -> LinkPreview | None:
@@ -40,7 +42,13 @@ def of_item(item: Item) -> LinkPreview | None:
     image = f"{record.url}/{_PICTURES[item.level]}"
     details = ["; ".join(record.creators), record.date, record.shelf_mark]
     description = " · ".join(filter(None, details)) or record.collection
-    return LinkPreview(record.title, description, record.url, image, _creative_work(record, image))
+    canonical = _canonical(record.url, link("pages.item", item_id=item.id))
+    return LinkPreview(record.title, description, record.url, canonical, image, _creative_work(record, image))
+
+
+def _canonical(absolute: str, relative: str) -> str:
+    """Behind a proxy, the request's address may be wrong, and a search engine would list the wrong one."""
+    return absolute if site().settings.public_url else relative
 
 
 def _creative_work(record: Record, image: str) -> dict[str, Any]:
