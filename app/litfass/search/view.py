@@ -10,7 +10,7 @@ import numpy as np
 from litfass.arrays import Mask, Vectors
 from litfass.catalogue.levels import Audience
 from litfass.descriptors import PALETTE, aspect_of, swatches
-from litfass.errors import NotFoundError
+from litfass.errors import NotFoundError, SharedShelfMarkError
 from litfass.identify import Segment
 from litfass.nearest.compressed import Part
 from litfass.recipe import KEYPOINTS
@@ -56,7 +56,7 @@ class View(Holdings):
         """Those of these items that the collection still shows."""
         rows = []
         for item_id in dict.fromkeys(item_ids):
-            with suppress(NotFoundError):
+            with suppress(NotFoundError, SharedShelfMarkError):
                 rows.append(self.row_of(item_id))
         return self.items_at(dict.fromkeys(rows))
 

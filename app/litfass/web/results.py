@@ -5,7 +5,7 @@ from dataclasses import replace
 from flask import Blueprint, Response, g, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
-from litfass.errors import ImageError, QueryError
+from litfass.errors import ImageError, QueryError, SharedShelfMarkError
 from litfass.nearest import VECTOR_DISTANCES
 from litfass.search import Query, Region
 from litfass.search.query import MAX_EXAMPLES
@@ -16,6 +16,7 @@ from litfass.web.forms import is_refining, page_order, sent_fields
 from litfass.web.lanes import search_slot
 from litfass.web.links import link
 from litfass.web.page_models.search import build_search_page
+from litfass.web.portal import shelf_marks
 from litfass.web.presenting import render
 from litfass.web.refining import refine
 from litfass.web.search_state import (
@@ -30,6 +31,7 @@ from litfass.web.search_state import (
 )
 
 blueprint = Blueprint("results", __name__)
+blueprint.register_error_handler(SharedShelfMarkError, shelf_marks.offer_choice)
 
 
 @blueprint.route("/search", methods=["GET", "POST"])
