@@ -24,7 +24,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def _clean_environment(tmp_path_factory):
     for name in [name for name in os.environ if name.startswith("LITFASS_")]:
-        if name not in ("LITFASS_DATA", "LITFASS_BROWSER", "LITFASS_CACHE"):
+        if name not in ("LITFASS_DATA", "LITFASS_BROWSER", "LITFASS_FIREFOX", "LITFASS_CACHE"):
             del os.environ[name]
     # Parallel workers each have a folder in the run's own, and share the models that they export.
     base = tmp_path_factory.getbasetemp()

@@ -8,12 +8,7 @@ from playwright.sync_api import expect
 
 import litfass
 from benchmarks.harness import serving_litfass
-
-RESULTS = "#results > li"
-
-
-def shown(page):
-    return page.locator(RESULTS).evaluate_all("tiles => tiles.map(tile => tile.dataset.id)")
+from browser.pages import RESULTS, shown, touch
 
 
 def test_words_colours_and_feedback_refine_in_place_as_a_shareable_url(visit, collection):
@@ -64,43 +59,6 @@ def test_several_uploads_can_be_added_and_removed(visit, posters):
     expect(page.locator(f"{RESULTS} .label").first).to_have_text("generated-003")
     page.get_by_label("Start again with another picture").set_input_files(posters[5])
     expect(page.locator(f"{RESULTS} .label").first).to_have_text("generated-006")
-
-
-def touch(page, *steps):
-    session = page.context.new_cdp_session(page)
-    for kind, points in zip(
-        ["touchStart", *["touchMove"] * (len(steps) - 1), "touchEnd"], [*steps, []], strict=True
-    ):
-        session.send(
-            "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in points]}
-        )
-
-
-@pytest.mark.parametrize("device", ["mouse", "touch", "keyboard"])
-def test_a_region_can_be_drawn_on_a_poster(visit, collection, device):
-    item = collection.search(folder="rings").results[0]
-    page = visit(f"items/{item.id}", phone=device == "touch")
-    if device != "mouse":
-        page.get_by_role("button", name="Select a region").click()
-    page.locator(".croppable").scroll_into_view_if_needed()
-    box = page.locator(".croppable").bounding_box()
-    start, end = (
-        (box["x"] + x * box["width"], box["y"] + y * box["height"])
-        for x, y in ((0.275, 0.25), (0.775, 0.775))
-    )
-    if device == "mouse":
-        page.mouse.move(*start)
-        page.mouse.down()
-        page.mouse.move(*end, steps=3)
-        page.mouse.up()
-    elif device == "touch":
-        touch(page, [start], [end])
-    else:
-        for key in ("ArrowRight", "Shift+ArrowDown", "Enter"):
-            page.keyboard.press(key)
-    expect(page.locator(".chip").last).to_contain_text("1 region")
-    region = page.locator("[name=region]").input_value().removeprefix(f"{item.id}:")
-    assert list(map(float, region.split(","))) == pytest.approx([0.275, 0.25, 0.5, 0.525], abs=0.01)
 
 
 def test_objects_are_outlined_and_picked_by_a_click(visit, photo_of_a_person):
