@@ -1,137 +1,155 @@
-// Draw the map: dots, a thumbnail in each cell that has room, and the highlighted results.
+// The map's page: it joins the camera, the loaders, the layout and the controls.
+import { Camera } from "./camera.js";
 import { listen } from "./gestures.js";
-import { createTiles, LARGEST_SCALE } from "./tiles.js";
+import { contains, LARGEST_PICTURE, overlap, placeLabels, placePictures, screenOf } from "./layout.js";
+import { Marks } from "./marks.js";
+import { Labels, Links } from "./overlay.js";
+import { Painter } from "./painter.js";
+import { LARGEST_SCALE, Thumbnails, Tiles } from "./tiles.js";
 
-const CELLS_PER_TILE = 4;
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+const REST_MILLISECONDS = 120;
 
 const { root } = document.body.dataset;
-const map = document.querySelector(".map");
+const page = document.querySelector(".map-page");
+const map = page.querySelector(".map");
 const canvas = map.querySelector("canvas");
-const context = canvas.getContext("2d");
-const highlights = JSON.parse(map.dataset.highlights);
-const { color: dotColour, borderColor: accent } = getComputedStyle(canvas);
-const source = createTiles(root, dotColour, redraw);
+const addressOf = (picture) => `${root}items/${picture.id}`;
 
-const wholeScale = () => Math.min(canvas.clientWidth, canvas.clientHeight);
-const view = history.state?.view ?? firstView(); // The centre from 0 to 1, and the whole map's side in pixels.
-let shown = [];
+const camera = new Camera(LARGEST_SCALE, moved);
+const tiles = new Tiles(root, redraw);
+const thumbnails = new Thumbnails(root, redraw);
+const painter = new Painter(canvas);
+const marks = new Marks(JSON.parse(map.dataset.highlights), camera);
+const markLinks = new Links(map.querySelector(".map-marks"), addressOf);
+const itemLinks = new Links(map.querySelector(".map-items"), addressOf);
+const labelButtons = new Labels(map.querySelector(".map-labels"), ({ at }) => approach(at, 2));
+
+let shown = []; // The marks and pictures of the last frame, each with its box.
 let frame = 0;
-let settling = 0;
-
-function firstView() {
-  const places = Object.values(highlights);
-  if (!places.length) return { x: 0.5, y: 0.5, scale: wholeScale() };
-  const [xs, ys] = [0, 1].map((axis) => places.map((place) => place[axis]));
-  const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-  const span = clamp(1.4 * Math.max(right - left, bottom - top), 0.15, 1);
-  return { x: (left + right) / 2, y: (top + bottom) / 2, scale: wholeScale() / span };
-}
-
-const toScreen = (x, y) => [(x - view.x) * view.scale + canvas.clientWidth / 2, (y - view.y) * view.scale + canvas.clientHeight / 2];
-const toMap = (x, y) => [(x - canvas.clientWidth / 2) / view.scale + view.x, (y - canvas.clientHeight / 2) / view.scale + view.y];
-
-/** As near its true place as it can be without leaving its cell, so that no two overlap. */
-function place(poster, tileZoom, zoom) {
-  const cells = CELLS_PER_TILE * 2 ** tileZoom;
-  const side = Math.min(170, (0.78 * view.scale) / (CELLS_PER_TILE * 2 ** zoom));
-  const size = poster.shape < 1 ? [side * poster.shape, side] : [side, side / poster.shape];
-  const centre = poster.at.map((position, axis) => {
-    const [start, margin] = [Math.floor(position * cells) / cells, (size[axis] / 2 + 2) / view.scale];
-    return clamp(position, start + margin, start + 1 / cells - margin);
-  });
-  const [x, y] = toScreen(...centre);
-  return [x - size[0] / 2, y - size[1] / 2, ...size];
-}
-
-function draw() {
-  frame = 0;
-  const { clientWidth: width, clientHeight: height } = canvas;
-  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  context.clearRect(0, 0, width, height);
-  const { zoom, tiles } = source.covering(view.scale, [...toMap(0, 0), ...toMap(width, height)]);
-  for (const tile of tiles.filter(({ dots }) => dots)) {
-    const count = 2 ** tile.zoom;
-    context.drawImage(tile.dots, ...toScreen(tile.x / count, tile.y / count), view.scale / count, view.scale / count);
-  }
-  shown = tiles
-    .flatMap((tile) => tile.posters.map((poster) => ({ poster, box: place(poster, tile.zoom, zoom) })))
-    .filter(({ box: [x, y, w, h] }) => x < width && y < height && x + w > 0 && y + h > 0);
-  Object.assign(context, { strokeStyle: accent, lineWidth: 4 });
-  for (const { poster, box } of shown) {
-    const bitmap = source.thumbnail(poster.id);
-    if (bitmap && poster.id in highlights) context.strokeRect(...box);
-    if (bitmap) context.drawImage(bitmap, ...box);
-  }
-  Object.assign(context, { fillStyle: accent, strokeStyle: "#fff", lineWidth: 1.5 });
-  for (const position of Object.values(highlights)) {
-    context.beginPath();
-    context.arc(...toScreen(...position), 5, 0, 2 * Math.PI);
-    context.fill();
-    context.stroke();
-  }
-  clearTimeout(settling);
-  settling = setTimeout(settle, 150);
-}
-
-/** Once the view rests: remember it for Back, and offer what is in it as links, for keyboards and screen readers. */
-function settle() {
-  history.replaceState({ view }, "");
-  const list = map.querySelector(".in-view");
-  if (list.contains(document.activeElement)) return;
-  list.replaceChildren(...shown.map(({ poster }) => {
-    const entry = document.createElement("li");
-    entry.append(Object.assign(document.createElement("a"), { href: `${root}items/${poster.id}`, textContent: poster.title }));
-    return entry;
-  }));
-}
+let resting = 0;
+let isMoving = false;
+let hasView = false;
 
 function redraw() {
   frame ||= requestAnimationFrame(draw);
 }
 
-function pan(dx, dy) {
-  view.x = clamp(view.x - dx / view.scale, 0, 1);
-  view.y = clamp(view.y - dy / view.scale, 0, 1);
+function moved() {
+  isMoving = true;
+  map.classList.add("moving");
+  map.ariaBusy = true;
+  clearTimeout(resting);
+  resting = setTimeout(rest, REST_MILLISECONDS);
   redraw();
 }
 
-function zoom(factor, x, y) {
-  const fixed = toMap(x, y);
-  view.scale = clamp(view.scale * factor, 0.8 * wholeScale(), LARGEST_SCALE);
-  const [nowX, nowY] = toScreen(...fixed);
-  pan(x - nowX, y - nowY);
+function rest() {
+  isMoving = false;
+  history.replaceState({ ...history.state, view: camera.view }, ""); // For Back.
+  redraw();
 }
 
-function glide(factor, x, y, steps = matchMedia("(prefers-reduced-motion)").matches ? 1 : 12) {
-  zoom(factor ** (1 / steps), x, y);
-  if (steps > 1) requestAnimationFrame(() => glide(factor ** (1 - 1 / steps), x, y, steps - 1));
+function draw() {
+  cancelAnimationFrame(frame);
+  frame = 0;
+  const parts = tiles.covering(camera);
+  const marked = marks.placed().filter(({ box }) => overlap(box, screenOf(camera)));
+  const labels = placeLabels(camera, parts, marked, (label) => labelButtons.widthOf(label));
+  const pictures = placePictures(camera, parts, marked, labels);
+  shown = [...marked, ...pictures];
+  const bitmaps = thumbnails.of(shown.map(({ picture }) => picture));
+  painter.paint(camera, { parts, marks: marked, pictures }, bitmaps);
+  labelButtons.update(labels);
+  if (isMoving) return;
+  markLinks.update(marked);
+  itemLinks.update(pictures);
+  showState();
 }
 
-const posterAt = (x, y) => shown.find(({ box }) => x >= box[0] && y >= box[1] && x <= box[0] + box[2] && y <= box[1] + box[3])?.poster;
+function showState() {
+  map.classList.remove("moving");
+  map.ariaBusy = !(tiles.isComplete && thumbnails.isComplete);
+  showNotice("#map-failed", tiles.hasFailures || thumbnails.hasFailures);
+  showNotice("#map-empty", tiles.isComplete && !shown.length);
+  page.querySelector("[data-action=in]").ariaDisabled = !hasMoreToShow();
+}
 
-listen(canvas, {
-  pan,
-  zoom,
-  tap(x, y) {
-    const poster = posterAt(x, y);
-    if (poster) location.assign(`${root}items/${poster.id}`);
-    else glide(2, x, y);
-  },
+function showNotice(selector, isShown) {
+  const notice = page.querySelector(selector);
+  if (!isShown && notice.contains(document.activeElement)) canvas.focus({ preventScroll: true });
+  notice.hidden = !isShown;
+}
+
+/** Whether zooming in would part a crowded cell, or enlarge a picture. */
+function hasMoreToShow() {
+  const isSmall = ({ picture, box }) => Math.max(box.width, box.height) < (picture.level ? 0.9 : 0.35) * LARGEST_PICTURE;
+  return !tiles.isComplete || shown.some((one) => one.picture.count > 1 || isSmall(one));
+}
+
+/** Zooming in stops before it would leave nothing in view. */
+function mayZoomTo(view) {
+  const staysInView = ({ picture }) => contains(screenOf(camera), camera.toScreen(picture.at, view));
+  return view.scale <= camera.view.scale || !tiles.isComplete || (hasMoreToShow() && shown.some(staysInView));
+}
+
+function approach([x, y], factor) {
+  camera.glide({ x, y, scale: camera.goal.scale * (hasMoreToShow() ? factor : 1) });
+}
+
+/** The buttons and keys zoom in on pictures near the middle, and prefer crowded cells. The very middle may be empty. */
+function step(factor) {
+  const { x, y, scale } = camera.goal;
+  if (factor < 1 || !shown.length) return camera.glide({ x, y, scale: scale * factor });
+  if (!hasMoreToShow()) return;
+  const cost = ({ picture: { at, count } }) => Math.hypot(at[0] - x, at[1] - y) / Math.min(count ?? 8, 4);
+  approach(shown.reduce((best, one) => (cost(one) < cost(best) ? one : best)).picture.at, factor);
+}
+
+/** A tap beside the pictures zooms in. One on a picture only comes here while its link is still on the way. */
+function tap(point, event) {
+  const hit = shown.find(({ box }) => contains(box, point));
+  const closer = camera.zoomed(2, point);
+  if (hit && (event.ctrlKey || event.metaKey || event.shiftKey)) open(addressOf(hit.picture), "_blank", "noopener");
+  else if (hit) location.assign(addressOf(hit.picture));
+  else if (mayZoomTo(closer)) camera.glide(closer);
+}
+
+function zoom(factor, point) {
+  const view = camera.zoomed(factor, point);
+  if (mayZoomTo(view)) camera.jump(view);
+}
+
+function retry() {
+  tiles.retry();
+  thumbnails.retry();
+}
+
+const actions = {
+  in: () => step(2),
+  out: () => step(0.5),
+  reset: () => camera.glide(camera.whole),
+  marked: () => camera.glide(marks.overview()),
+  retry,
+};
+
+for (const button of page.querySelectorAll("[data-action]")) {
+  button.addEventListener("click", actions[button.dataset.action]);
+}
+listen(map, { pan: (dx, dy) => camera.pan(dx, dy), zoom, step, reset: actions.reset, tap });
+addEventListener("online", retry);
+
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  painter.readColours();
+  redraw();
 });
-
-canvas.addEventListener("mousemove", ({ offsetX, offsetY }) => {
-  const poster = posterAt(offsetX, offsetY);
-  canvas.title = poster?.title ?? "";
-  canvas.style.cursor = poster ? "pointer" : "";
-});
-
-for (const button of map.querySelectorAll("[data-zoom]")) {
-  button.addEventListener("click", () => glide(Number(button.dataset.zoom), canvas.clientWidth / 2, canvas.clientHeight / 2));
-}
 
 new ResizeObserver(() => {
-  canvas.width = canvas.clientWidth * devicePixelRatio;
-  canvas.height = canvas.clientHeight * devicePixelRatio;
+  if (!canvas.clientWidth) return;
+  camera.width = canvas.clientWidth;
+  camera.height = canvas.clientHeight;
+  canvas.width = Math.round(camera.width * devicePixelRatio);
+  canvas.height = Math.round(camera.height * devicePixelRatio);
+  if (!hasView) camera.jump(history.state?.view ?? (marks.pictures.length ? marks.overview() : camera.whole));
+  hasView = true;
   draw();
 }).observe(canvas);

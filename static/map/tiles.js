@@ -1,79 +1,71 @@
-// Fetch the tiles and thumbnails in view, and keep only the recently used ones.
-const MAX_ZOOM = 13;
-const TILE_PIXELS = 384; // A tile is shown at between this size and twice it.
-const DOT_PIXELS = 512;
+// The tiles and thumbnails in view.
+import { clamp } from "./camera.js";
+import { Loader } from "./loader.js";
 
-function recentlyUsed(capacity) {
-  const entries = new Map();
-  return (key, create) => {
-    const entry = entries.get(key) ?? create?.();
-    if (!entry) return undefined;
-    entries.delete(key);
-    entries.set(key, entry);
-    if (entries.size > capacity) entries.delete(entries.keys().next().value);
-    return entry;
-  };
+const MAX_ZOOM = 13;
+const TILE_PIXELS = 448; // A tile is shown at between this size and twice it.
+const THUMBNAIL_PIXELS = 224 * Math.min(devicePixelRatio, 1.5);
+
+export const LARGEST_SCALE = 4 * TILE_PIXELS * 2 ** MAX_ZOOM;
+
+export class Tiles extends Loader {
+  constructor(root, onChange) {
+    super({ capacity: 120, atOnce: 4, onChange, read: (response) => response.json(), isProvisional: (tile) => tile.provisional });
+    this.root = root;
+  }
+
+  /** The parts of the view, each with its tile. Until that has arrived, the nearest one above it stands in. */
+  covering(camera) {
+    const zoom = clamp(Math.floor(Math.log2(camera.view.scale / TILE_PIXELS)), 0, MAX_ZOOM);
+    const index = (position) => clamp(Math.floor(position * 2 ** zoom), 0, 2 ** zoom - 1);
+    const [left, top] = camera.toMap([0, 0]).map(index);
+    const [right, bottom] = camera.toMap([camera.width, camera.height]).map(index);
+    const wanted = [];
+    const parts = [];
+    for (let y = top; y <= bottom; y++) {
+      for (let x = left; x <= right; x++) {
+        wanted.push(this.#address(zoom, x, y));
+        const found = this.#nearest(zoom, x, y);
+        if (found) parts.push({ zoom, x, y, ...found });
+      }
+    }
+    this.want(wanted);
+    return parts;
+  }
+
+  #address(zoom, x, y) {
+    return `${this.root}map/${zoom}/${x}/${y}.json?lang=${document.documentElement.lang}`;
+  }
+
+  #nearest(zoom, x, y) {
+    for (let up = 0; up <= zoom; up++) {
+      const tile = this.get(this.#address(zoom - up, x >> up, y >> up));
+      if (tile) return { tile, up };
+    }
+    return null;
+  }
 }
 
-export const LARGEST_SCALE = 2 * TILE_PIXELS * 2 ** MAX_ZOOM;
-
-export function createTiles(root, dotColour, onLoad) {
-  const [tiles, thumbnails] = [recentlyUsed(160), recentlyUsed(900)];
-
-  /** A tile's dots are painted once, so that a frame only has to place a few pictures. */
-  function paintDots(dots) {
-    const canvas = new OffscreenCanvas(DOT_PIXELS, DOT_PIXELS);
-    const context = Object.assign(canvas.getContext("2d"), { fillStyle: dotColour, globalAlpha: 0.45 });
-    for (let index = 0; index < dots.length; index += 2) {
-      context.beginPath();
-      context.arc((dots[index] * DOT_PIXELS) / 1024, (dots[index + 1] * DOT_PIXELS) / 1024, 1.8, 0, 2 * Math.PI);
-      context.fill();
-    }
-    return canvas.transferToImageBitmap();
+export class Thumbnails extends Loader {
+  constructor(root, onChange) {
+    super({ capacity: 700, atOnce: 5, onChange, priority: "low", read: decode });
+    this.root = root;
   }
 
-  function load(tile) {
-    const { zoom, x, y } = tile;
-    fetch(`${root}map/${zoom}/${x}/${y}.json`)
-      .then((response) => response.json())
-      .then(({ dots, posters }) => onLoad(Object.assign(tile, { dots: dots.length ? paintDots(dots) : null, posters })))
-      .catch(() => setTimeout(() => onLoad(Object.assign(tile, { failed: true })), 3000));
-    return tile;
+  /** Each picture's bitmap, where it has arrived. */
+  of(pictures) {
+    const addresses = pictures.map(({ id }) => `${this.root}items/${id}/thumbnail.jpg`);
+    this.want(addresses);
+    return addresses.map((address) => this.get(address));
   }
+}
 
-  /** The tile, or while it loads, the nearest one above it that has arrived. */
-  function best(zoom, x, y) {
-    const own = tiles(`${zoom}/${x}/${y}`, () => load({ zoom, x, y }));
-    if (own.failed) load(Object.assign(own, { failed: false }));
-    for (let up = 0; up <= zoom; up++) {
-      const tile = tiles(`${zoom - up}/${x >> up}/${y >> up}`);
-      if (tile?.posters) return tile;
-    }
-    return undefined;
-  }
-
-  return {
-    /** The loaded tiles that cover the rectangle, which is in map units from 0 to 1. */
-    covering(scale, [left, top, right, bottom]) {
-      const zoom = Math.max(0, Math.min(MAX_ZOOM, Math.floor(Math.log2(scale / TILE_PIXELS))));
-      const index = (position) => Math.max(0, Math.min(2 ** zoom - 1, Math.floor(position * 2 ** zoom)));
-      const found = new Set();
-      for (let y = index(top); y <= index(bottom); y++) {
-        for (let x = index(left); x <= index(right); x++) found.add(best(zoom, x, y));
-      }
-      found.delete(undefined);
-      return { zoom, tiles: [...found] };
-    },
-
-    thumbnail(id) {
-      return thumbnails(id, () => {
-        const entry = {};
-        fetch(`${root}items/${id}/thumbnail.jpg`, { priority: "low" })
-          .then((response) => response.blob())
-          .then((blob) => createImageBitmap(blob, { resizeHeight: 220, resizeQuality: "medium" }))
-          .then((bitmap) => onLoad(Object.assign(entry, { bitmap })), () => {});
-        return entry;
-      }).bitmap;
-    },
-  };
+/** Reduced once, to spare memory and each frame's time. */
+async function decode(response) {
+  const full = await createImageBitmap(await response.blob());
+  const factor = THUMBNAIL_PIXELS / Math.max(full.width, full.height);
+  if (factor >= 1) return full;
+  const reduced = await createImageBitmap(full, { resizeWidth: Math.ceil(full.width * factor), resizeQuality: "medium" });
+  full.close();
+  return reduced;
 }

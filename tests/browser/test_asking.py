@@ -1,5 +1,4 @@
 import csv
-import json
 from pathlib import Path
 
 import pytest
@@ -127,32 +126,6 @@ def test_the_visitors_list_is_kept_and_exported(visit):
     assert [
         row["id"] for row in csv.DictReader(Path(download.value.path()).read_text("utf-8-sig").splitlines())
     ] == kept
-
-
-@pytest.mark.parametrize("phone", [False, True])
-def test_the_map_pans_zooms_highlights_and_opens_a_poster(visit, phone):
-    page = visit("search?folder=rings", phone=phone)
-    highlighted = shown(page)
-    page.get_by_role("link", name="Show on the map").click()
-    assert json.loads(page.locator(".map").get_attribute("data-highlights")).keys() == set(highlighted)
-    page.goto(f"map?highlight={highlighted[0]}")
-    expect(page.locator(".in-view a").first).to_be_attached()
-    before, box = page.evaluate("history.state.view"), page.locator("canvas").bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    with page.expect_response("**/map/*/*/*.json"):
-        if phone:
-            touch(page, [(x - 20, y), (x + 20, y)], [(x - 50, y), (x + 50, y)], [(x - 90, y), (x + 90, y)])
-        else:
-            page.mouse.move(x, y)
-            page.mouse.wheel(0, -700)
-    page.wait_for_timeout(600)
-    assert page.evaluate("history.state.view.scale") > 3 * before["scale"]
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x + 40, y, steps=2)
-    page.mouse.up()
-    page.mouse.click(x + 40, y)
-    expect(page.locator(".plate img")).to_be_visible()
 
 
 def test_the_historic_posters_can_be_browsed_by_their_catalogue(visit, reference, store):

@@ -4,38 +4,51 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from litfass.arrays import Floats, Rows
 from litfass.errors import NotFoundError
 from litfass.recipe import MAP
 from litfass.search.holdings import Holdings
+from litfass.search.item import Item
 from litfass.store import MatrixRecord, Snapshot
 
 DEPTH = 16  # Positions are whole numbers of 16 bits.
-MAX_ZOOM = DEPTH - 3
-_CELL_BITS = 2  # A tile has 4 × 4 places for a thumbnail.
+CELL_BITS = 3
+CELLS = 2**CELL_BITS  # Along a tile's side. Each cell that has objects shows one of them.
+MAX_ZOOM = DEPTH - CELL_BITS
 _MOST_DOTS = 1500
-_CROWD = 40
+_DOT_UNITS = 1024
+_ROOMIER_LEVELS = 2  # A lone picture may take up to 4 × 4 cells.
+_GOLDEN_RATIO = np.uint32(2654435769)  # Of 2^32. Its multiples scatter consecutive numbers.
 
 
-class Poster(TypedDict):
+class Picture(TypedDict):
     id: str
     title: str
-    at: list[float]
-    shape: float
+    at: list[float]  # x and y, from 0 to 1.
+    shape: float  # Width over height.
 
 
-class Tile(TypedDict):
-    dots: list[int]  # x and y in turn, from 0 to 1,024 within the tile.
-    posters: list[Poster]
+class CellPicture(Picture):
+    level: int  # It may fill its cell in a grid of 2^level × 2^level over the whole map.
+    count: int  # The objects in that cell.
+
+
+def _spread_bits() -> Rows:
+    numbers = np.arange(2**DEPTH)
+    spread = np.zeros_like(numbers)
+    for bit in range(DEPTH):
+        spread |= (numbers >> bit & 1) << 2 * bit
+    return spread
+
+
+_SPREAD = _spread_bits()
 
 
 def _interleave(x: Rows, y: Rows) -> Rows:
-    """Morton order, in which every tile is one run of points."""
-    code = np.zeros(np.shape(x), np.intp)
-    for bit in range(DEPTH):
-        code |= (x >> bit & 1) << 2 * bit | (y >> bit & 1) << 2 * bit + 1
-    return code
+    """Morton order, in which every cell of every level is one run of points."""
+    return _SPREAD[x] | _SPREAD[y] << 1
 
 
 def map_record(snapshot: Snapshot) -> MatrixRecord | None:
@@ -45,51 +58,94 @@ def map_record(snapshot: Snapshot) -> MatrixRecord | None:
 
 
 @dataclass(frozen=True)
+class TileAddress:
+    zoom: int
+    x: int
+    y: int
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.zoom <= MAX_ZOOM and 0 <= self.x < 2**self.zoom and 0 <= self.y < 2**self.zoom):
+            raise NotFoundError("the map has no such tile")
+
+
+@dataclass(frozen=True)
 class MapTiles:
+    """One audience's objects on the map. A point is an index into `rows`, `codes` and `ranks`."""
+
     positions: Floats  # Of shape (rows, 2), from 0 to 1.
     rows: Rows  # Each visible object's first picture, in Morton order.
     codes: Rows
+    # A cell shows its point of the lowest rank, so a picture stays when the visitor zooms in.
+    ranks: NDArray[np.uint32]
 
     @classmethod
     def of(cls, holdings: Holdings) -> "MapTiles":
+        """Raises `NotFoundError` if the store has no map."""
+
         def build() -> MapTiles:
-            record = map_record(holdings.snapshot)
+            snapshot = holdings.snapshot
+            record = map_record(snapshot)
             if record is None:
                 raise NotFoundError("this collection has no map yet: `litfass map` lays it out")
-            positions = holdings.snapshot.matrix(record).copy()
+            positions = snapshot.matrix(record).copy()
             rows = np.flatnonzero(holdings.fronts[: len(positions)])
             codes = _interleave(*(positions[rows].T * 2**DEPTH).astype(np.intp).clip(0, 2**DEPTH - 1))
             order = np.argsort(codes, kind="stable")
-            return cls(positions, rows[order], codes[order])
+            ranks = (snapshot.layout.pictures[rows[order]] + 1).astype(np.uint32) * _GOLDEN_RATIO
+            return cls(positions, rows[order], codes[order], ranks)
 
         return holdings.memo.get(MapTiles, build)
 
-    def cells(self, zoom: int, x: int, y: int, bits: int) -> list[Rows]:
-        """The rows in each of the tile's 4^bits cells that has any."""
-        if not (0 <= zoom <= MAX_ZOOM and 0 <= x < 2**zoom and 0 <= y < 2**zoom):
-            raise NotFoundError("the map has no such tile")
-        first = int(_interleave(np.array(x), np.array(y))) << 2 * bits
-        edges = np.searchsorted(self.codes, (first + np.arange(4**bits + 1)) << 2 * (DEPTH - zoom - bits))
-        return [cell for cell in np.split(self.rows, edges)[1:-1] if len(cell)]
+    def runs(self, level: int, x: Rows, y: Rows) -> tuple[Rows, Rows]:
+        """The first point and the number of points in each of these cells. One beyond the map has none."""
+        last = 2**level - 1
+        is_inside = (x >= 0) & (x <= last) & (y >= 0) & (y <= last)
+        cells = _interleave(x.clip(0, last), y.clip(0, last))
+        starts, counts = self._runs_of(level, cells)
+        return starts, counts * is_inside
 
-    @staticmethod
-    def typical(cell: Rows) -> int:
-        return int(cell[len(cell) // 2])
+    def _runs_of(self, level: int, cells: Rows) -> tuple[Rows, Rows]:
+        shift = 2 * (DEPTH - level)
+        starts = np.searchsorted(self.codes, cells << shift)
+        stops = np.searchsorted(self.codes, (cells + 1) << shift)
+        return starts, stops - starts
 
-    def tile(self, holdings: Holdings, zoom: int, x: int, y: int) -> Tile:
-        """Dots for an even sample of the points, and a poster for each cell. Crowded cells mostly stay dots."""
-        cells = self.cells(zoom, x, y, _CELL_BITS)
-        step = 1 + sum(map(len, cells)) // _MOST_DOTS
-        dots = np.concatenate([self.rows[:0], *(cell[::step] for cell in cells)])
-        within = np.rint((self.positions[dots] * 2**zoom - (x, y)) * 1024).astype(int)
-        pictured = [cell for number, cell in enumerate(cells) if len(cell) <= _CROWD or number % 4 == 0]
-        posters = [
-            Poster(
-                id=item.id,
-                title=item.title,
-                at=self.positions[item.row].tolist(),
-                shape=item.sheet_size[0] / item.sheet_size[1],
-            )
-            for item in holdings.items_at(map(self.typical, pictured))
+    def shown_points(self, tile: TileAddress, bits: int = CELL_BITS) -> tuple[Rows, Rows]:
+        """For each of the tile's 4^bits cells that has points: the one to show, and their number."""
+        first = _interleave(np.array(tile.x), np.array(tile.y)) << 2 * bits
+        starts, counts = self._runs_of(tile.zoom + bits, first + np.arange(4**bits))
+        points = [
+            start + self.ranks[start : start + count].argmin()
+            for start, count in zip(starts.tolist(), counts.tolist(), strict=True)
+            if count
         ]
-        return Tile(dots=within.ravel().tolist(), posters=posters)
+        return np.array(points, np.intp), counts[counts > 0]
+
+    def dots(self, tile: TileAddress) -> list[int]:
+        """An even sample of the tile's points: x and y in turn, from 0 to 1,024 within the tile."""
+        (start,), (count,) = self.runs(tile.zoom, np.array([tile.x]), np.array([tile.y]))
+        rows = self.rows[start : start + count : 1 + count // _MOST_DOTS]
+        within = self.positions[rows] * 2**tile.zoom - (tile.x, tile.y)
+        dots: list[int] = np.rint(within * _DOT_UNITS).astype(int).ravel().tolist()
+        return dots
+
+    def pictures(self, holdings: Holdings, tile: TileAddress) -> list[CellPicture]:
+        """A picture for every cell that has objects. One that has no neighbours gets a larger cell."""
+        points, counts = self.shown_points(tile)
+        finest = tile.zoom + CELL_BITS
+        levels = np.full(len(points), finest)
+        for level in range(finest - 1, finest - 1 - _ROOMIER_LEVELS, -1):
+            _, around = self._runs_of(level, self.codes[points] >> 2 * (DEPTH - level))
+            levels[around == 1] = level
+        items = holdings.items_at(self.rows[points])
+        return [
+            CellPicture(**self.picture(item), level=level, count=count)
+            for item, level, count in zip(items, levels.tolist(), counts.tolist(), strict=True)
+        ]
+
+    def picture(self, item: Item) -> Picture:
+        """What the page needs to draw an item, which must be on the map."""
+        width, height = item.sheet_size
+        return Picture(
+            id=item.id, title=item.title, at=self.positions[item.row].tolist(), shape=round(width / height, 3)
+        )

@@ -21,7 +21,8 @@ from litfass.search.copies import copy_groups, listed_groups
 from litfass.search.example import Example
 from litfass.search.holdings import Holdings
 from litfass.search.item import Item
-from litfass.search.map_tiles import MapTiles, Tile, map_record
+from litfass.search.map_content import Tile, build_tile
+from litfass.search.map_tiles import MapTiles, Picture, TileAddress, map_record
 from litfass.search.matching import can_identify
 from litfass.search.models import Models
 from litfass.search.pipeline import answer_query
@@ -124,14 +125,15 @@ class View(Holdings):
     def last_run(self) -> Run | None:
         return last_run(self.snapshot.path)
 
-    def map_positions(self, item_ids: Iterable[str]) -> dict[str, list[float]]:
-        """[x, y] for those of these items that are on the map. Raises `NotFoundError` without a map."""
-        positions = MapTiles.of(self).positions
-        return {
-            item.id: positions[item.row].tolist()
-            for item in self.items(item_ids)
-            if item.row < len(positions)
-        }
+    def map_pictures(self, item_ids: Iterable[str]) -> list[Picture]:
+        """Those of these items that are on the map. Raises `NotFoundError` without a map."""
+        tiles = MapTiles.of(self)
+        return [tiles.picture(item) for item in self.items(item_ids) if item.row < len(tiles.positions)]
 
-    def map_tile(self, zoom: int, x: int, y: int) -> Tile:
-        return MapTiles.of(self).tile(self, zoom, x, y)
+    def map_positions(self, item_ids: Iterable[str]) -> dict[str, list[float]]:
+        """[x, y] for those of these items that are on the map."""
+        return {picture["id"]: picture["at"] for picture in self.map_pictures(item_ids)}
+
+    def map_tile(self, zoom: int, x: int, y: int, language: str = "en") -> Tile:
+        """One tile's dots, pictures and labels. Subjects are named in `language`: "en" or "de"."""
+        return build_tile(self, self._models, TileAddress(zoom, x, y), language)

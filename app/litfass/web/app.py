@@ -22,6 +22,7 @@ from litfass.web import (
     presenting,
     staff,
 )
+from litfass.web import map as map_pages
 from litfass.web.admission import Admission
 from litfass.web.context import App, Site, site
 from litfass.web.settings import Settings
@@ -61,7 +62,7 @@ def build_app(settings: Settings) -> Flask:
 
     for module in (monitoring, callers, language, presenting, failures, staff):
         module.register(app)
-    for module in (pages, api, downloads, media):
+    for module in (pages, map_pages, api, downloads, media):
         app.register_blueprint(module.blueprint)
     app.after_request(_add_security_headers)
     app.after_request(_allow_origins)

@@ -1,4 +1,4 @@
-"""The HTML pages. Each works without JavaScript, the map and the visitor's list aside."""
+"""The HTML pages. Each works without JavaScript, the visitor's list aside."""
 
 from dataclasses import replace
 from urllib.parse import urlencode
@@ -9,7 +9,6 @@ from werkzeug.wrappers import Response as AnyResponse
 from litfass.errors import QueryError
 from litfass.nearest import VECTOR_DISTANCES
 from litfass.search import Answer, Query, Region
-from litfass.search.query import MAX_TOP
 from litfass.web.context import view
 from litfass.web.examples import read_examples
 from litfass.web.forms import page_order, read_list, read_query, to_fields
@@ -110,16 +109,3 @@ def visitors_list() -> bytes:
     """The visitor's list. It lives in the browser, which sends its ids to have them shown."""
     item_ids = read_list()
     return render("list.html", simple.build_list_page(view(), item_ids))
-
-
-@blueprint.get("/map")
-def map_() -> bytes:
-    """The map's page, with the items in `highlight` marked."""
-    item_ids = request.args.get("highlight", "").split(",")[:MAX_TOP]
-    return render("map.html", simple.MapPage(view().map_positions(item_ids)))
-
-
-@blueprint.get("/map/<int:zoom>/<int:x>/<int:y>.json")
-def map_tile(zoom: int, x: int, y: int) -> dict[str, object]:
-    """One tile of the map."""
-    return dict(view().map_tile(zoom, x, y))

@@ -57,7 +57,7 @@ def build_item_page(view: View, item: Item, query: Query, answer: Answer) -> Ite
         lettering=item.metadata.get(LETTERING, "").splitlines(),
         swatches=[Swatch(rgb, share, link("pages.search", colour=rgb)) for rgb, share in palette],
         palette_url=link("pages.search", colour=[str(colour) for colour in colours]),
-        map_url=link("pages.map_", highlight=item.id) if view.capabilities.map else None,
+        map_url=link("map.page", highlight=item.id) if view.capabilities.map else None,
         copies=item_tiles(view.copies_of(item.id)[:MAX_COPIES_SHOWN]),
         similar=result_tiles(answer.results),
         more_url=link("pages.search", item=item.id, top=2 * query.top) if answer.more else None,

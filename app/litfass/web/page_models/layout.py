@@ -87,7 +87,7 @@ def _menu() -> list[MenuEntry]:
         capabilities = Capabilities()
     labels = {"pages.start": gettext("Search"), "pages.search": gettext("Browse")}
     if capabilities.map:
-        labels["pages.map_"] = gettext("Map")
+        labels["map.page"] = gettext("Map")
     if capabilities.duplicates:
         labels["pages.duplicates"] = gettext("Duplicates")
     current = request.endpoint if request.method == "GET" and not request.args else None

@@ -120,7 +120,7 @@ def build_search_page(view: View, state: SearchState, answer: Answer, *, can_ave
         has_more=answer.more,
         # A ranking has no natural end, so its download stops where the page does.
         export_count=min(answer.total, query.top if is_ranked else MAX_TOP),
-        map_url=link("pages.map_", highlight=highlights) if capabilities.map else None,
+        map_url=link("map.page", highlight=highlights) if capabilities.map else None,
         staff_url=_staff_url(query, answer, is_ranked) if view.audience == "staff" else None,
     )
 

@@ -1,4 +1,4 @@
-"""The pages that need no search: the start page, duplicates, the visitor's list, the map and errors."""
+"""The pages that need no search: the start page, duplicates, the visitor's list and errors."""
 
 from dataclasses import dataclass
 
@@ -65,11 +65,6 @@ def build_list_page(view: View, item_ids: list[str]) -> ListPage:
     """Build the visitor's list from those of its items that are still shown."""
     items = view.items(item_ids)
     return ListPage(item_tiles(items), link("pages.search", item=[item.id for item in items[:MAX_EXAMPLES]]))
-
-
-@dataclass
-class MapPage:
-    highlights: dict[str, list[float]]  # [x, y] by id.
 
 
 @dataclass

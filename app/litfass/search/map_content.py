@@ -1,0 +1,48 @@
+"""All that one tile of the map holds."""
+
+from typing import TypedDict
+
+from litfass.search.holdings import Holdings
+from litfass.search.map_labels import RegionNamer
+from litfass.search.map_subjects import in_language, subject_vectors
+from litfass.search.map_terms import Kind
+from litfass.search.map_tiles import CELL_BITS, CellPicture, MapTiles, TileAddress
+from litfass.search.models import Models
+
+
+class Label(TypedDict):
+    text: str
+    kind: Kind
+    at: list[float]  # x and y, from 0 to 1. It lies on a line between two rows of cells.
+    score: float
+
+
+class Tile(TypedDict):
+    dots: list[int]  # x and y in turn, from 0 to 1,024 within the tile.
+    pictures: list[CellPicture]
+    labels: list[Label]
+    provisional: bool  # The subjects aren't ready: asked again soon, it may have more labels.
+
+
+def build_tile(holdings: Holdings, models: Models, address: TileAddress, language: str) -> Tile:
+    """Raises `NotFoundError` if the store has no map."""
+    tiles = MapTiles.of(holdings)
+    encoding = subject_vectors(holdings.snapshot, models)
+    is_provisional = encoding is not None and not encoding.done()
+    subjects = encoding.result() if encoding and not is_provisional else None
+    cells = 2 ** (address.zoom + CELL_BITS)
+    labels = [
+        Label(
+            text=in_language(region.term, language),
+            kind=region.term.kind,
+            at=[region.column / cells, region.row / cells],
+            score=round(region.score, 1),
+        )
+        for region in RegionNamer.of(holdings, subjects).regions(holdings, address)
+    ]
+    return Tile(
+        dots=tiles.dots(address),
+        pictures=tiles.pictures(holdings, address),
+        labels=labels,
+        provisional=is_provisional,
+    )
