@@ -2,6 +2,8 @@
 import { clamp } from "./camera.js";
 
 export const LARGEST_PICTURE = 220;
+const CELLS_PER_TILE = 8;
+const LONE_PICTURE_SHARE = 1 / 32; // Of the whole map's side.
 const SMALLEST_PICTURE = 14;
 const LABEL_HEIGHT = 20;
 const GAP = 2;
@@ -23,8 +25,8 @@ export function cellBox(camera, level, [column, row], margin) {
 }
 
 /** The largest box of this shape in the room, as near to a point as it can be. */
-export function fitted(shape, room, [x, y]) {
-  const width = Math.min(room.width, room.height * shape, LARGEST_PICTURE, LARGEST_PICTURE * shape);
+export function fitted(shape, room, [x, y], largest = LARGEST_PICTURE) {
+  const width = Math.min(room.width, room.height * shape, largest, largest * shape);
   const height = width / shape;
   return {
     x: clamp(x - width / 2, room.x, room.x + room.width - width),
@@ -39,10 +41,10 @@ function within({ zoom, x, y, up }, things) {
   return up ? things.filter(({ at }) => Math.floor(at[0] * 2 ** zoom) === x && Math.floor(at[1] * 2 ** zoom) === y) : things;
 }
 
-/** The labels that have room, the catalogue's and the best first. `widthOf` measures one. */
+/** The labels that have room, the best first. `widthOf` measures one. */
 export function placeLabels(camera, parts, marks, widthOf) {
   const labels = parts.flatMap((part) => within(part, part.tile.labels));
-  labels.sort((one, other) => (one.kind === "subject") - (other.kind === "subject") || other.score - one.score);
+  labels.sort((one, other) => one.tier - other.tier || other.score - one.score);
   const placed = [];
   for (const label of labels) {
     const [x, y] = camera.toScreen(label.at);
@@ -58,17 +60,20 @@ export function placeLabels(camera, parts, marks, widthOf) {
 /** Each picture stays in its cell, and shrinks a little where a label needs the room. Marked ones go first. */
 export function placePictures(camera, parts, marks, labels) {
   const screen = screenOf(camera);
+  if (!parts.length) return [];
+  // In an overview, a lone picture is no larger than the others. Further in, it grows.
+  const cell = camera.view.scale / 2 ** parts[0].zoom / CELLS_PER_TILE - 2 * GAP;
+  const largest = clamp(camera.view.scale * LONE_PICTURE_SHARE, cell, LARGEST_PICTURE);
   const marked = new Set(marks.map(({ picture }) => picture.id));
   const placed = [];
   for (const picture of parts.flatMap((part) => within(part, part.tile.pictures))) {
-    const cell = picture.at.map((position) => Math.floor(position * 2 ** picture.level));
-    let room = cellBox(camera, picture.level, cell, GAP);
+    let room = cellBox(camera, picture.level, picture.cell, GAP);
     if (!overlap(room, screen) || marked.has(picture.id)) continue;
     const point = camera.toScreen(picture.at);
     for (const label of labels) {
       if (overlap(room, label.box)) room = beside(room, label.box);
     }
-    const box = fitted(picture.shape, room, point);
+    const box = fitted(picture.shape, room, point, largest);
     const isCovered = marks.some((mark) => overlap(box, mark.box, 2 * GAP));
     if (room.height >= SMALLEST_PICTURE && overlap(box, screen) && !isCovered) placed.push({ picture, box });
   }

@@ -2,7 +2,6 @@
 import { clamp } from "./camera.js";
 import { cellBox, fitted } from "./layout.js";
 
-const MARGIN = 4; // Within its cell, for the frame.
 const LARGE_CELL = 88;
 const SMALL_CELL = 18;
 const SHARE_OF_VIEW = 0.3;
@@ -22,8 +21,9 @@ export class Marks {
     const { camera, pictures } = this;
     if (!pictures.length) return [];
     const level = this.#level(camera.view.scale);
+    const margin = clamp(camera.view.scale / 2 ** level / 12, 2, 4); // For the frame.
     return this.#cellsAt(level).map((cell, index) => {
-      const room = cellBox(camera, level, cell, MARGIN);
+      const room = cellBox(camera, level, cell, margin);
       const centre = [room.x + room.width / 2, room.y + room.height / 2];
       return { picture: pictures[index], box: fitted(pictures[index].shape, room, centre) };
     });

@@ -58,7 +58,7 @@ function draw() {
   const pictures = placePictures(camera, parts, marked, labels);
   shown = [...marked, ...pictures];
   const bitmaps = thumbnails.of(shown.map(({ picture }) => picture));
-  painter.paint(camera, { parts, marks: marked, pictures }, bitmaps);
+  painter.paint(camera, { parts, marks: marked, pictures, isMoving }, bitmaps);
   labelButtons.update(labels);
   if (isMoving) return;
   markLinks.update(marked);

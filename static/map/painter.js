@@ -1,7 +1,7 @@
 // Paint one frame: the dots, then the pictures, then the marked ones.
 const DOT_UNITS = 1024;
 const DOT_PIXELS = 640;
-const UNMARKED_OPACITY = 0.4;
+const UNMARKED_OPACITY = 0.5;
 
 export class Painter {
   #dots = new Map(); // The tiles of the last frame, with their dots as a bitmap.
@@ -20,19 +20,20 @@ export class Painter {
   }
 
   /** `bitmaps` has those of the marks, and then those of the pictures. */
-  paint(camera, { parts, marks, pictures }, bitmaps) {
+  paint(camera, { parts, marks, pictures, isMoving }, bitmaps) {
     const { context } = this;
     const ratio = this.canvas.width / camera.width;
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     context.clearRect(0, 0, camera.width, camera.height);
     context.globalAlpha = 1;
+    context.imageSmoothingQuality = isMoving ? "low" : "medium";
     this.#paintDots(camera, parts);
     const opacity = marks.length ? UNMARKED_OPACITY : 1;
     pictures.forEach(({ box }, index) => this.#paintPicture(box, bitmaps[marks.length + index], opacity));
     context.strokeStyle = this.accent;
     marks.forEach(({ box }, index) => {
       this.#paintPicture(box, bitmaps[index], 1);
-      const line = box.height < 30 ? 2 : 3;
+      const line = Math.max(box.width, box.height) < 40 ? 1.5 : 3;
       context.globalAlpha = 1;
       context.lineWidth = line;
       context.strokeRect(box.x - line / 2, box.y - line / 2, box.width + line, box.height + line);

@@ -4,6 +4,7 @@ import { Loader } from "./loader.js";
 
 const MAX_ZOOM = 13;
 const TILE_PIXELS = 448; // A tile is shown at between this size and twice it.
+const FINE_OVERVIEW_PIXELS = 576; // From here on the overview has four tiles, or small clusters would share a picture.
 const THUMBNAIL_PIXELS = 224 * Math.min(devicePixelRatio, 1.5);
 
 export const LARGEST_SCALE = 4 * TILE_PIXELS * 2 ** MAX_ZOOM;
@@ -16,7 +17,8 @@ export class Tiles extends Loader {
 
   /** The parts of the view, each with its tile. Until that has arrived, the nearest one above it stands in. */
   covering(camera) {
-    const zoom = clamp(Math.floor(Math.log2(camera.view.scale / TILE_PIXELS)), 0, MAX_ZOOM);
+    const { scale } = camera.view;
+    const zoom = clamp(Math.floor(Math.log2(scale / TILE_PIXELS)), scale < FINE_OVERVIEW_PIXELS ? 0 : 1, MAX_ZOOM);
     const index = (position) => clamp(Math.floor(position * 2 ** zoom), 0, 2 ** zoom - 1);
     const [left, top] = camera.toMap([0, 0]).map(index);
     const [right, bottom] = camera.toMap([camera.width, camera.height]).map(index);

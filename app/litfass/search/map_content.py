@@ -3,10 +3,11 @@
 from typing import TypedDict
 
 from litfass.search.holdings import Holdings
+from litfass.search.map_cells import CellPicture, cell_pictures
 from litfass.search.map_labels import RegionNamer
 from litfass.search.map_subjects import in_language, subject_vectors
 from litfass.search.map_terms import Kind
-from litfass.search.map_tiles import CELL_BITS, CellPicture, MapTiles, TileAddress
+from litfass.search.map_tiles import CELL_BITS, MapTiles, TileAddress
 from litfass.search.models import Models
 
 
@@ -14,6 +15,7 @@ class Label(TypedDict):
     text: str
     kind: Kind
     at: list[float]  # x and y, from 0 to 1. It lies on a line between two rows of cells.
+    tier: int  # Where two have no room, the lower tier wins, and then the higher score.
     score: float
 
 
@@ -35,14 +37,15 @@ def build_tile(holdings: Holdings, models: Models, address: TileAddress, languag
         Label(
             text=in_language(region.term, language),
             kind=region.term.kind,
-            at=[region.column / cells, region.row / cells],
+            at=[round(region.middle / cells, 7), region.row / cells],
+            tier=region.tier,
             score=round(region.score, 1),
         )
         for region in RegionNamer.of(holdings, subjects).regions(holdings, address)
     ]
     return Tile(
         dots=tiles.dots(address),
-        pictures=tiles.pictures(holdings, address),
+        pictures=cell_pictures(holdings, address),
         labels=labels,
         provisional=is_provisional,
     )

@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from itertools import chain, pairwise, product
 from typing import NamedTuple
 
@@ -23,16 +24,31 @@ _SAMPLE_PER_CELL = 5
 _BACKGROUND_SAMPLE = 2000
 _FEWEST_OBJECTS = 3
 _LEAST_SHARE = 0.6
+# A subject is only a guess, and needs more agreement.
+_FEWEST_FOR_SUBJECT = 4
+_LEAST_SHARE_FOR_SUBJECT = 0.7
 _LEAST_LIFT = 1.5  # How many times as common a term must be in the region as in the collection.
 _LEAST_SURPRISE = 6.0  # Chance alone gives so many with a probability below e^-6.
 _WEIGHTS: dict[Kind, float] = {"facet": 1, "folder": 0.9, "title": 0.8, "years": 0.5, "subject": 1}
+_BROAD_SHARE = 0.9
+_OFF_CENTRE_PENALTY = 0.25  # Of the score, for each cell between a label and the middle of its objects.
 _KEPT_TILES = 4096
+
+
+class Tier(IntEnum):
+    """The catalogue has the first word, and subjects fill the places that it leaves."""
+
+    CATALOGUE = 0
+    SUBJECT = 1
+    BROAD = 2  # True of nearly the whole tile, so it was a better name for a level further up.
 
 
 class Region(NamedTuple):
     term: Term
     column: int  # Its centre is the top left corner of this cell, counted over the whole map.
     row: int
+    middle: float  # The mean column of the objects that have the term.
+    tier: Tier
     score: float
 
 
@@ -69,22 +85,30 @@ class RegionNamer:
         columns = range(tile.x * CELLS - 1, (tile.x + 1) * CELLS)
         rows = range(tile.y * CELLS - 1, (tile.y + 1) * CELLS)
         cells = list(product(columns, rows))
-        sample, sizes = _sample(MapTiles.of(holdings), tile.zoom + CELL_BITS, np.array(cells))
+        tiles = MapTiles.of(holdings)
+        level = tile.zoom + CELL_BITS
+        sample, sizes = _sample(tiles, level, np.array(cells))
         terms = _terms(holdings, self.subjects, sample)
+        places = (tiles.positions[sample] * 2**level).tolist()
+        in_tile = Counter(chain.from_iterable(terms))
         bounds = pairwise([0, *sizes.cumsum().tolist()])
-        by_cell = {cell: terms[start:stop] for cell, (start, stop) in zip(cells, bounds, strict=True)}
+        by_cell = {cell: range(start, stop) for cell, (start, stop) in zip(cells, bounds, strict=True)}
         for column, row in product(columns[1:], rows[1:]):
-            objects = [own for cell in product((column - 1, column), (row - 1, row)) for own in by_cell[cell]]
-            needed = max(_FEWEST_OBJECTS, _LEAST_SHARE * len(objects))
-            for term, count in Counter(chain.from_iterable(objects)).items():
-                if count >= needed and (score := self._score(term, count, len(objects))):
-                    yield Region(term, column, row, score)
+            members = [one for cell in product((column - 1, column), (row - 1, row)) for one in by_cell[cell]]
+            needed = max(_FEWEST_OBJECTS, _LEAST_SHARE * len(members))
+            for term, count in Counter(chain.from_iterable(terms[one] for one in members)).items():
+                if count >= needed and (score := self._score(term, count, len(members))):
+                    x, y = _mean([places[one] for one in members if term in terms[one]])
+                    score *= 1 - _OFF_CENTRE_PENALTY * math.hypot(x - column, y - row)
+                    yield Region(term, column, row, x, _tier(term, in_tile[term] / len(sample)), score)
 
     def _score(self, term: Term, count: int, size: int) -> float:
         """Zero unless the term is distinctive. A rare one scores higher, which refines the labels with zoom."""
         share = count / size
         usual = self.background.get(term, self.least_share)
         if share < _LEAST_LIFT * usual:
+            return 0
+        if term.kind == "subject" and (count < _FEWEST_FOR_SUBJECT or share < _LEAST_SHARE_FOR_SUBJECT):
             return 0
         # Chernoff's bound on the binomial tail.
         surprise = count * math.log(share / usual)
@@ -110,10 +134,19 @@ def _terms(holdings: Holdings, subjects: SubjectVectors | None, rows: Rows) -> l
     return terms
 
 
+def _mean(places: list[list[float]]) -> list[float]:
+    return [sum(axis) / len(places) for axis in zip(*places, strict=True)]
+
+
+def _tier(term: Term, share_of_tile: float) -> Tier:
+    if term.kind == "subject":
+        return Tier.SUBJECT
+    return Tier.BROAD if share_of_tile >= _BROAD_SHARE else Tier.CATALOGUE
+
+
 def _choose(candidates: list[Region]) -> list[Region]:
-    """The catalogue has the first word, and subjects fill the places that it leaves."""
     chosen: list[Region] = []
-    for one in sorted(candidates, key=lambda one: (one.term.kind == "subject", -one.score, one)):
+    for one in sorted(candidates, key=lambda one: (one.tier, -one.score, one)):
         if not any(_clash(one, other) for other in chosen):
             chosen.append(one)
     return chosen

@@ -8,14 +8,14 @@ import numpy as np
 from litfass.arrays import Floats, Rows
 from litfass.progress import log
 from litfass.search.map_terms import Term
-from litfass.search.map_vocabulary import SUBJECTS
+from litfass.search.map_vocabulary import DECOYS, SUBJECTS, THINGS
 from litfass.search.models import Models
 from litfass.search.spaces import text_descriptor
 from litfass.store import MatrixRecord, Snapshot
 
 # These are SigLIP's cosines. One picture may well be misjudged: a label needs most of a region to agree.
-_PLAUSIBLE = 0.055
-_ABOVE_GIBBERISH = 0.015
+_PLAUSIBLE = 0.075
+_ABOVE_GIBBERISH = 0.025
 _NEAR_BEST = 0.01
 
 _TERMS = [Term("subject", subject.english) for subject in SUBJECTS]
@@ -30,6 +30,7 @@ def in_language(term: Term, language: str) -> str:
 @dataclass(frozen=True)
 class SubjectVectors:
     subjects: Floats  # Of shape (subjects, length).
+    decoys: Floats  # Of shape (decoys, length).
     gibberish: Floats  # Of shape (length,).
 
     def terms(self, snapshot: Snapshot, rows: Rows) -> list[set[Term]]:
@@ -38,6 +39,8 @@ class SubjectVectors:
         if record := text_descriptor(snapshot):
             vectors = snapshot.matrix(record)[rows]
             cosines = vectors @ self.subjects.T
+            documents = cosines[:, len(THINGS) :]
+            documents[documents < (vectors @ self.decoys.T).max(axis=1, keepdims=True)] = 0
             needed = np.maximum(vectors @ self.gibberish + _ABOVE_GIBBERISH, cosines.max(axis=1) - _NEAR_BEST)
             for picture, subject in np.argwhere(cosines >= needed.clip(_PLAUSIBLE)[:, None]).tolist():
                 found[picture].add(_TERMS[subject])
@@ -65,7 +68,8 @@ def _encode(snapshot: Snapshot, models: Models, record: MatrixRecord) -> Subject
     try:
         encoder = models.text_encoder(snapshot, record)
         subjects = np.stack([encoder.encode(subject.phrase) for subject in SUBJECTS])
+        decoys = np.stack([encoder.encode(phrase) for phrase in DECOYS])
     except Exception as error:  # Whatever it is, the map can do without subjects.
         log.error("The map's regions get no subjects: %s", error)
         return None
-    return SubjectVectors(subjects, encoder.gibberish)
+    return SubjectVectors(subjects, decoys, encoder.gibberish)

@@ -16,7 +16,7 @@ Kind = Literal["facet", "folder", "title", "years", "subject"]
 _LONGEST_TEXT = 40
 _WORD = re.compile(r"[^\W\d_]{4,24}")
 _FOLDER_WORD = re.compile(r"[^\W\d_]{3,}")
-# Shorter words never count.
+# Shorter words never count. The last line has words for the kind of item.
 _STOP_WORDS = frozenset(
     re.split(
         r"\s+",
@@ -25,7 +25,8 @@ _STOP_WORDS = frozenset(
         aber alle auch beim dass dein deine diese dieser durch eine einem einen einer eines euch eure gegen
         haben ihre kein keine mein meine nach nicht noch oder ohne sein seine sich sind titel über unbekannt
         unser unsere unter wenn werden wird zwischen avec cette chez dans elle leur nous pour sans sont sous
-        tous tout votre vous alla degli della delle para voor""",
+        tous tout votre vous alla degli della delle para voor
+        affiche ansicht bild foto fotografie photo photograph picture plakat poster""",
     )
 )
 # A folder whose name has no other words says how the files are kept, and nothing of what they show.

@@ -19,7 +19,6 @@ CELLS = 2**CELL_BITS  # Along a tile's side. Each cell that has objects shows on
 MAX_ZOOM = DEPTH - CELL_BITS
 _MOST_DOTS = 1500
 _DOT_UNITS = 1024
-_ROOMIER_LEVELS = 2  # A lone picture may take up to 4 × 4 cells.
 _GOLDEN_RATIO = np.uint32(2654435769)  # Of 2^32. Its multiples scatter consecutive numbers.
 
 
@@ -28,11 +27,6 @@ class Picture(TypedDict):
     title: str
     at: list[float]  # x and y, from 0 to 1.
     shape: float  # Width over height.
-
-
-class CellPicture(Picture):
-    level: int  # It may fill its cell in a grid of 2^level × 2^level over the whole map.
-    count: int  # The objects in that cell.
 
 
 def _spread_bits() -> Rows:
@@ -128,20 +122,6 @@ class MapTiles:
         within = self.positions[rows] * 2**tile.zoom - (tile.x, tile.y)
         dots: list[int] = np.rint(within * _DOT_UNITS).astype(int).ravel().tolist()
         return dots
-
-    def pictures(self, holdings: Holdings, tile: TileAddress) -> list[CellPicture]:
-        """A picture for every cell that has objects. One that has no neighbours gets a larger cell."""
-        points, counts = self.shown_points(tile)
-        finest = tile.zoom + CELL_BITS
-        levels = np.full(len(points), finest)
-        for level in range(finest - 1, finest - 1 - _ROOMIER_LEVELS, -1):
-            _, around = self._runs_of(level, self.codes[points] >> 2 * (DEPTH - level))
-            levels[around == 1] = level
-        items = holdings.items_at(self.rows[points])
-        return [
-            CellPicture(**self.picture(item), level=level, count=count)
-            for item, level, count in zip(items, levels.tolist(), counts.tolist(), strict=True)
-        ]
 
     def picture(self, item: Item) -> Picture:
         """What the page needs to draw an item, which must be on the map."""

@@ -12,7 +12,17 @@ class Subject(NamedTuple):
     german: str
 
 
-SUBJECTS = (
+# A kind of document must fit better than all of these. Otherwise any old print would pass for sheet music.
+DECOYS = (
+    "an old advertisement",
+    "a vintage poster",
+    "a film poster",
+    "a book cover",
+    "a black and white illustration",
+    "lettering",
+)
+
+THINGS = (
     Subject("a portrait of a face", "Portraits", "Porträts"),
     Subject("a woman", "Women", "Frauen"),
     Subject("a man", "Men", "Männer"),
@@ -73,6 +83,9 @@ SUBJECTS = (
     Subject("pottery", "Ceramics", "Keramik"),
     Subject("coins", "Coins", "Münzen"),
     Subject("flags", "Flags", "Fahnen"),
+)
+
+DOCUMENTS = (
     Subject("a coat of arms", "Coats of arms", "Wappen"),
     Subject("a geographical map", "Maps", "Landkarten"),
     Subject("an architectural plan", "Plans", "Pläne"),
@@ -84,3 +97,5 @@ SUBJECTS = (
     Subject("an ornamental pattern", "Ornament", "Ornamente"),
     Subject("abstract geometric shapes", "Abstract shapes", "Abstrakte Formen"),
 )
+
+SUBJECTS = THINGS + DOCUMENTS
