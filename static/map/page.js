@@ -16,8 +16,10 @@ const canvas = map.querySelector("canvas");
 const addressOf = (picture) => `${root}items/${picture.id}`;
 
 const camera = new Camera(LARGEST_SCALE, moved);
-const tiles = new Tiles(root, redraw);
+const tiles = new Tiles(root, ".json", 3, redraw);
+const labelTiles = new Tiles(root, `/labels.json?lang=${document.documentElement.lang}`, 1, redraw);
 const thumbnails = new Thumbnails(root, redraw);
+const loaders = [tiles, labelTiles, thumbnails];
 const painter = new Painter(canvas);
 const marks = new Marks(JSON.parse(map.dataset.highlights), camera);
 const markLinks = new Links(map.querySelector(".map-marks"), addressOf);
@@ -54,7 +56,7 @@ function draw() {
   frame = 0;
   const parts = tiles.covering(camera);
   const marked = marks.placed().filter(({ box }) => overlap(box, screenOf(camera)));
-  const labels = placeLabels(camera, parts, marked, (label) => labelButtons.widthOf(label));
+  const labels = placeLabels(camera, labelTiles.covering(camera, !isMoving), marked, (label) => labelButtons.widthOf(label));
   const pictures = placePictures(camera, parts, marked, labels);
   shown = [...marked, ...pictures];
   const bitmaps = thumbnails.of(shown.map(({ picture }) => picture));
@@ -68,8 +70,8 @@ function draw() {
 
 function showState() {
   map.classList.remove("moving");
-  map.ariaBusy = !(tiles.isComplete && thumbnails.isComplete);
-  showNotice("#map-failed", tiles.hasFailures || thumbnails.hasFailures);
+  map.ariaBusy = !loaders.every((loader) => loader.isComplete);
+  showNotice("#map-failed", loaders.some((loader) => loader.hasFailures));
   showNotice("#map-empty", tiles.isComplete && !shown.length);
   page.querySelector("[data-action=in]").ariaDisabled = !hasMoreToShow();
 }
@@ -120,8 +122,7 @@ function zoom(factor, point) {
 }
 
 function retry() {
-  tiles.retry();
-  thumbnails.retry();
+  for (const loader of loaders) loader.retry();
 }
 
 const actions = {

@@ -10,13 +10,15 @@ const THUMBNAIL_PIXELS = 224 * Math.min(devicePixelRatio, 1.5);
 export const LARGEST_SCALE = 4 * TILE_PIXELS * 2 ** MAX_ZOOM;
 
 export class Tiles extends Loader {
-  constructor(root, onChange) {
-    super({ capacity: 120, atOnce: 4, onChange, read: (response) => response.json(), isProvisional: (tile) => tile.provisional });
+  /** `ending` follows a tile's numbers in its address, and so chooses between its pictures and its labels. */
+  constructor(root, ending, atOnce, onChange) {
+    super({ capacity: 120, atOnce, onChange, read: (response) => response.json(), isProvisional: (tile) => tile.provisional });
     this.root = root;
+    this.ending = ending;
   }
 
   /** The parts of the view, each with its tile. Until that has arrived, the nearest one above it stands in. */
-  covering(camera) {
+  covering(camera, mayFetch = true) {
     const { scale } = camera.view;
     const zoom = clamp(Math.floor(Math.log2(scale / TILE_PIXELS)), scale < FINE_OVERVIEW_PIXELS ? 0 : 1, MAX_ZOOM);
     const index = (position) => clamp(Math.floor(position * 2 ** zoom), 0, 2 ** zoom - 1);
@@ -31,12 +33,12 @@ export class Tiles extends Loader {
         if (found) parts.push({ zoom, x, y, ...found });
       }
     }
-    this.want(wanted);
+    this.want(mayFetch ? wanted : []);
     return parts;
   }
 
   #address(zoom, x, y) {
-    return `${this.root}map/${zoom}/${x}/${y}.json?lang=${document.documentElement.lang}`;
+    return `${this.root}map/${zoom}/${x}/${y}${this.ending}`;
   }
 
   #nearest(zoom, x, y) {
@@ -50,7 +52,7 @@ export class Tiles extends Loader {
 
 export class Thumbnails extends Loader {
   constructor(root, onChange) {
-    super({ capacity: 700, atOnce: 5, onChange, priority: "low", read: decode });
+    super({ capacity: 700, atOnce: 4, onChange, priority: "low", read: decode });
     this.root = root;
   }
 

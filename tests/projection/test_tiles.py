@@ -21,13 +21,19 @@ def clusters(tmp_path_factory):
     return index_clusters(Library(tmp_path_factory.mktemp("clusters")))
 
 
-def contents(view, zoom, key, language="en"):
+def pictures_at(view, zoom):
+    return [
+        one for x, y in product(range(2**zoom), repeat=2) for one in view.map_tile(zoom, x, y)["pictures"]
+    ]
+
+
+def labels_at(view, zoom, language="en"):
     addresses = product(range(2**zoom), repeat=2)
-    return [one for x, y in addresses for one in view.map_tile(zoom, x, y, language)[key]]
+    return [one for x, y in addresses for one in view.map_labels(zoom, x, y, language)["labels"]]
 
 
 def names(view, language="en"):
-    return {label["text"] for zoom in range(3) for label in contents(view, zoom, "labels", language)}
+    return {label["text"] for zoom in range(3) for label in labels_at(view, zoom, language)}
 
 
 def test_regions_are_named_by_what_is_distinctive_and_public(clusters):
@@ -39,7 +45,7 @@ def test_a_name_lies_on_its_cluster(clusters):
     view = clusters.collection().view()
     tiles = MapTiles.of(view)
     folders = {"Circus": "circus", "Klinger": "scans", "Wahl": "box_7"}
-    for label in contents(view, 1, "labels"):
+    for label in labels_at(view, 1):
         (nearest,) = view.items_at([np.linalg.norm(tiles.positions - label["at"], axis=1).argmin()])
         assert nearest.path.startswith(folders.get(label["text"], "0042"))
 
@@ -53,11 +59,12 @@ def test_restricted_items_name_nothing_for_the_public(clusters, tmp_path):
     )
     assert "Klinger" not in names(public.view())
     assert "Klinger" in names(public.view("staff"))
+    assert "Klinger" not in create_app(store=store).test_client().get("/map/0/0/0/labels.json").text
 
 
 @pytest.mark.parametrize("zoom", range(4))
 def test_every_object_is_stood_for_once_and_no_two_pictures_share_a_cell(clusters, zoom):
-    pictures = contents(clusters.collection().view(), zoom, "pictures")
+    pictures = pictures_at(clusters.collection().view(), zoom)
     assert sum(picture["count"] for picture in pictures) == PER_CLUSTER * len(CLUSTERS)
     cells = []
     for picture in pictures:
@@ -68,7 +75,7 @@ def test_every_object_is_stood_for_once_and_no_two_pictures_share_a_cell(cluster
 
 def test_a_picture_stays_when_zooming_in(clusters):
     view = clusters.collection().view()
-    coarse, fine = ({picture["id"] for picture in contents(view, zoom, "pictures")} for zoom in (1, 2))
+    coarse, fine = ({picture["id"] for picture in pictures_at(view, zoom)} for zoom in (1, 2))
     assert coarse < fine
 
 
@@ -76,6 +83,7 @@ def test_a_tile_beyond_the_map_is_not_found(clusters):
     client = create_app(store=clusters.store).test_client()
     for address in ("0/1/0", "2/0/4", "14/0/0", f"{10**30}/0/0"):
         assert client.get(f"/map/{address}.json").status_code == 404
+        assert client.get(f"/map/{address}/labels.json").status_code == 404
 
 
 @pytest.fixture
@@ -101,13 +109,13 @@ def encoded(collection):
     return collection.view()
 
 
-def test_no_tile_waits_for_the_subjects_which_come_in_the_visitors_language(seeing):
+def test_no_request_waits_for_the_subjects_which_come_in_the_visitors_language(seeing):
     collection, may_load = seeing
-    assert collection.view().map_tile(0, 0, 0)["provisional"]
+    assert collection.view().map_labels(0, 0, 0)["provisional"]
     assert "Flowers" not in names(collection.view())
     may_load.set()
     view = encoded(collection)
-    assert not view.map_tile(0, 0, 0)["provisional"]
+    assert not view.map_labels(0, 0, 0)["provisional"]
     assert names(view) - names(view, "de") == {"Flowers"}
     assert names(view, "de") - names(view) == {"Blumen"}
 
@@ -118,7 +126,7 @@ def test_the_map_does_without_a_text_tower_that_fails(seeing, monkeypatch):
 
     collection, _ = seeing
     monkeypatch.setattr(collection.models, "text_encoder", fail)
-    tile = encoded(collection).map_tile(0, 0, 0)
+    tile = encoded(collection).map_labels(0, 0, 0)
     assert tile["labels"]
     assert not tile["provisional"]
 

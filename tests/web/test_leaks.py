@@ -162,6 +162,8 @@ def test_no_route_leaks(site, audience, level):
 def test_each_route_that_shows_pictures_shows_an_audience_its_own(site, audience, level):
     """So the walk would also notice a leak on each of them."""
     harmless = {"/static/<path:filename>", "/theme.css", "/logo", "/metrics", "/healthz", "/api/openapi.json"}
+    # So few pictures name no region. tests/projection/test_tiles.py restricts a whole cluster.
+    harmless.add("/map/<int:zoom>/<int:x>/<int:y>/labels.json")
     if level == "reading-room":  # That picture has no copy, and the map's first tiles don't draw it.
         harmless |= {"/duplicates", "/duplicates.csv", "/map/<int:zoom>/<int:x>/<int:y>.json"}
     routes = {rule.rule for rule in site.app.url_map.iter_rules() if not is_staff(rule.rule)}

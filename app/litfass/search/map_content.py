@@ -1,4 +1,4 @@
-"""All that one tile of the map holds."""
+"""What the page gets for one tile of the map. Labels take longer than pictures, so they come apart."""
 
 from typing import TypedDict
 
@@ -22,13 +22,21 @@ class Label(TypedDict):
 class Tile(TypedDict):
     dots: list[int]  # x and y in turn, from 0 to 1,024 within the tile.
     pictures: list[CellPicture]
+
+
+class TileLabels(TypedDict):
     labels: list[Label]
     provisional: bool  # The subjects aren't ready: asked again soon, it may have more labels.
 
 
-def build_tile(holdings: Holdings, models: Models, address: TileAddress, language: str) -> Tile:
+def build_tile(holdings: Holdings, address: TileAddress) -> Tile:
     """Raises `NotFoundError` if the store has no map."""
-    tiles = MapTiles.of(holdings)
+    return Tile(dots=MapTiles.of(holdings).dots(address), pictures=cell_pictures(holdings, address))
+
+
+def build_labels(holdings: Holdings, models: Models, address: TileAddress, language: str) -> TileLabels:
+    """Raises `NotFoundError` if the store has no map."""
+    MapTiles.of(holdings)  # Without a map, no model is worth loading.
     encoding = subject_vectors(holdings.snapshot, models)
     is_provisional = encoding is not None and not encoding.done()
     subjects = encoding.result() if encoding and not is_provisional else None
@@ -43,9 +51,4 @@ def build_tile(holdings: Holdings, models: Models, address: TileAddress, languag
         )
         for region in RegionNamer.of(holdings, subjects).regions(holdings, address)
     ]
-    return Tile(
-        dots=tiles.dots(address),
-        pictures=cell_pictures(holdings, address),
-        labels=labels,
-        provisional=is_provisional,
-    )
+    return TileLabels(labels=labels, provisional=is_provisional)

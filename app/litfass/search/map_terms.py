@@ -92,8 +92,12 @@ def _facet_term(facet: str) -> Term | None:
 
 
 def _title_terms(title: str) -> list[Term]:
-    words = _WORD.findall(title.lower())
-    return [Term("title", word.capitalize()) for word in words if word not in _STOP_WORDS]
+    return [_word_term(word) for word in _WORD.findall(title.lower()) if word not in _STOP_WORDS]
+
+
+@lru_cache(maxsize=2**14)
+def _word_term(word: str) -> Term:
+    return Term("title", word.capitalize())
 
 
 @lru_cache(maxsize=2**12)

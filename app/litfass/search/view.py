@@ -21,7 +21,7 @@ from litfass.search.copies import copy_groups, listed_groups
 from litfass.search.example import Example
 from litfass.search.holdings import Holdings
 from litfass.search.item import Item
-from litfass.search.map_content import Tile, build_tile
+from litfass.search.map_content import Tile, TileLabels, build_labels, build_tile
 from litfass.search.map_tiles import MapTiles, Picture, TileAddress, map_record
 from litfass.search.matching import can_identify
 from litfass.search.models import Models
@@ -134,6 +134,9 @@ class View(Holdings):
         """[x, y] for those of these items that are on the map."""
         return {picture["id"]: picture["at"] for picture in self.map_pictures(item_ids)}
 
-    def map_tile(self, zoom: int, x: int, y: int, language: str = "en") -> Tile:
-        """One tile's dots, pictures and labels. Subjects are named in `language`: "en" or "de"."""
-        return build_tile(self, self._models, TileAddress(zoom, x, y), language)
+    def map_tile(self, zoom: int, x: int, y: int) -> Tile:
+        return build_tile(self, TileAddress(zoom, x, y))
+
+    def map_labels(self, zoom: int, x: int, y: int, language: str = "en") -> TileLabels:
+        """The names of a tile's regions. Subjects are in `language`: "en" or "de"."""
+        return build_labels(self, self._models, TileAddress(zoom, x, y), language)

@@ -31,7 +31,13 @@ def page() -> bytes:
 
 @blueprint.get("/map/<int:zoom>/<int:x>/<int:y>.json")
 def tile(zoom: int, x: int, y: int) -> Response:
-    """One tile of the map, with its labels in the visitor's language."""
-    response = jsonify(view().map_tile(zoom, x, y, str(get_locale())))
+    """One tile's dots and pictures."""
+    return jsonify(view().map_tile(zoom, x, y))
+
+
+@blueprint.get("/map/<int:zoom>/<int:x>/<int:y>/labels.json")
+def labels(zoom: int, x: int, y: int) -> Response:
+    """The names of one tile's regions, in the visitor's language."""
+    response = jsonify(view().map_labels(zoom, x, y, str(get_locale())))
     response.vary.update(("Accept-Language", "Cookie"))
     return response
