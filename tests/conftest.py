@@ -11,6 +11,7 @@ from hypothesis import settings  # noqa: E402
 
 import litfass  # noqa: E402
 from benchmarks.inputs import MissingDataError, data  # noqa: E402
+from clusters import index_clusters  # noqa: E402
 from desk import TABLE, Desk  # noqa: E402
 from library import Library  # noqa: E402
 from litfass.demo import write_demo  # noqa: E402
@@ -75,6 +76,12 @@ def demo_store(demo, tmp_path_factory):
     litfass.find_duplicates(store)
     lay_out(store)
     return store
+
+
+@pytest.fixture(scope="session")
+def clusters(tmp_path_factory):
+    """A mapped library of four clusters. Tests must not change it."""
+    return index_clusters(Library(tmp_path_factory.mktemp("clusters")))
 
 
 @pytest.fixture(scope="session")

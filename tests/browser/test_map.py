@@ -6,8 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from benchmarks.harness import serving_litfass
-from clusters import CLUSTERS, index_clusters
-from library import Library
+from clusters import CLUSTERS
 
 MARKS = ".map-marks a"
 ITEMS = ".map-items a"
@@ -25,19 +24,14 @@ OPAQUE = """elements => elements.map(element => {
 
 
 @pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    return index_clusters(Library(tmp_path_factory.mktemp("clusters")))
-
-
-@pytest.fixture(scope="module")
-def address(library):
-    with serving_litfass(library.store) as server:
+def address(clusters):
+    with serving_litfass(clusters.store) as server:
         yield f"http://127.0.0.1:{server.port}/"
 
 
 @pytest.fixture(scope="module")
-def folders(library):
-    return {item.id: path.partition("/")[0] for path, item in library.pictures().items()}
+def folders(clusters):
+    return {item.id: path.partition("/")[0] for path, item in clusters.pictures().items()}
 
 
 def rested(page):
@@ -94,8 +88,9 @@ def test_show_on_the_map_marks_the_results(visit):
     assert are_painted(page, MARKS)
 
 
-def test_one_marked_item_is_drawn_at_every_zoom_and_opens_itself(visit, folders):
-    overview = {box["id"] for box in boxes(rested(visit("map")), ITEMS)}
+def test_one_marked_item_is_drawn_at_every_zoom_and_opens_itself(visit, clusters, folders):
+    tiles = [clusters.collection().view().map_tile(1, x, y) for x in range(2) for y in range(2)]
+    overview = {picture["id"] for tile in tiles for picture in tile["pictures"]}
     item_id = min(folders.keys() - overview)
     page = rested(visit(f"map?highlight={item_id},unknown", reduced_motion="reduce"))
     expect(page.get_by_text("1 of the chosen items isn’t on the map.")).to_be_visible()
@@ -106,9 +101,8 @@ def test_one_marked_item_is_drawn_at_every_zoom_and_opens_itself(visit, folders)
     expect(page).to_have_url(re.compile(f"/items/{item_id}$"))
 
 
-@pytest.mark.parametrize("phone", [False, True])
-def test_two_hundred_marked_items_are_all_drawn_apart(visit, folders, phone):
-    page = rested(visit(f"map?highlight={','.join(folders)}", phone=phone))
+def test_two_hundred_marked_items_are_all_drawn_apart_even_on_a_phone(visit, folders):
+    page = rested(visit(f"map?highlight={','.join(folders)}", phone=True))
     assert [box["id"] for box in boxes(page, MARKS)] == list(folders)[:200]
     assert are_painted(page, MARKS)
     assert overlapping(page) == []

@@ -7,18 +7,12 @@ import numpy as np
 import pytest
 
 import litfass
-from clusters import CLUSTERS, PER_CLUSTER, index_clusters
-from library import Library
+from clusters import CLUSTERS, PER_CLUSTER
 from litfass.errors import StoreError
 from litfass.search import map_subjects
 from litfass.search.map_tiles import MapTiles
 from litfass.search.map_vocabulary import SUBJECTS
 from litfass.web import create_app
-
-
-@pytest.fixture(scope="module")
-def clusters(tmp_path_factory):
-    return index_clusters(Library(tmp_path_factory.mktemp("clusters")))
 
 
 def pictures_at(view, zoom):
