@@ -24,6 +24,7 @@ from litfass.web import (
     results,
     staff,
 )
+from litfass.web import map as map_pages
 from litfass.web.admission import Admission
 from litfass.web.context import App, Site, site
 from litfass.web.settings import Settings
@@ -67,7 +68,7 @@ def build_app(settings: Settings) -> Flask:
     portal.register(app)  # First, so that it has the last word on its routes' headers.
     for module in (monitoring, callers, language, presenting, failures, staff):
         module.register(app)
-    for module in (pages, results, api, downloads, media):
+    for module in (pages, results, map_pages, api, downloads, media):
         app.register_blueprint(module.blueprint)
     app.after_request(_add_security_headers)
     app.after_request(_allow_origins)

@@ -1,11 +1,10 @@
-"""The HTML pages apart from the results. Each works without JavaScript, the map and the visitor's list aside."""
+"""The HTML pages apart from the results. Each works without JavaScript, the visitor's list aside."""
 
 from flask import Blueprint, request
 from werkzeug.wrappers import Response as AnyResponse
 
 from litfass.errors import SharedShelfMarkError
 from litfass.search import Query
-from litfass.search.query import MAX_TOP
 from litfass.web.context import view
 from litfass.web.forms import read_list
 from litfass.web.lanes import search_slot
@@ -50,16 +49,3 @@ def visitors_list() -> bytes:
     """The visitor's list. It lives in the browser, which sends its ids to have them shown."""
     item_ids = read_list()
     return render("list.html", simple.build_list_page(view(), item_ids))
-
-
-@blueprint.get("/map")
-def map_() -> bytes:
-    """The map's page, with the items in `highlight` marked."""
-    item_ids = request.args.get("highlight", "").split(",")[:MAX_TOP]
-    return render("map.html", simple.MapPage(view().map_positions(item_ids)))
-
-
-@blueprint.get("/map/<int:zoom>/<int:x>/<int:y>.json")
-def map_tile(zoom: int, x: int, y: int) -> dict[str, object]:
-    """One tile of the map."""
-    return dict(view().map_tile(zoom, x, y))

@@ -68,7 +68,7 @@ def build_item_page(view: View, item: Item, query: Query, answer: Answer) -> Ite
         lettering=item.metadata.get(LETTERING, "").splitlines(),
         swatches=[Swatch(rgb, share, link("results.page", colour=rgb)) for rgb, share in palette],
         palette_url=link("results.page", colour=[str(colour) for colour in colours]),
-        map_url=link("pages.map_", highlight=item.id) if view.capabilities.map else None,
+        map_url=link("map.page", highlight=item.id) if view.capabilities.map else None,
         copies=copy_tiles(copies[:MAX_COPIES_SHOWN]),
         all_copies_url=link("pages.duplicates", of=item.id) if len(copies) > MAX_COPIES_SHOWN else None,
         similar=result_tiles(answer.results),

@@ -124,7 +124,7 @@ def build_search_page(view: View, state: SearchState, answer: Answer, *, can_ave
         follows=view.item(answer.follows[0]).title if answer.follows and len(subjects) == 1 else "",
         word_hits=answer.word_hits if query.ask or not subjects else None,
         is_described=is_described,
-        guess_heading=gettext("Posters that may show this") if is_described else gettext("Closest posters"),
+        guess_heading=gettext("Items that may show this") if is_described else gettext("Closest items"),
         is_ranked=is_ranked,
         is_unfolded=bool(query.object),
         total=total,
@@ -135,7 +135,7 @@ def build_search_page(view: View, state: SearchState, answer: Answer, *, can_ave
         more_button=("more" if query.top < MAX_TOP else "next") if answer.more else None,
         export_count=export_count,
         download_urls={kind: link("downloads.results", kind=kind) + download for kind in ("csv", "json")},
-        map_url=link("pages.map_", highlight=highlights) if capabilities.map else None,
+        map_url=link("map.page", highlight=highlights) if capabilities.map else None,
         staff_url=_staff_url(query, answer, is_ranked or is_described) if view.audience == "staff" else None,
     )
 

@@ -1,4 +1,4 @@
-"""The pages that need no search: the start page, duplicates, the visitor's list, the map and errors."""
+"""The pages that need no search: the start page, duplicates, the visitor's list and errors."""
 
 import math
 from dataclasses import dataclass
@@ -90,11 +90,6 @@ def build_list_page(view: View, item_ids: list[str]) -> ListPage:
     return ListPage(
         item_tiles(items), link("results.page", item=[item.id for item in items[:MAX_EXAMPLES]]), away
     )
-
-
-@dataclass
-class MapPage:
-    highlights: dict[str, list[float]]  # [x, y] by id.
 
 
 @dataclass

@@ -8,7 +8,7 @@ from litfass.stages import CROP, DUPLICATES, MAP, OCR, PICTURES, SIGLIP
 
 def stage_labels() -> dict[str, str]:
     return {
-        PICTURES: gettext("adding posters"),
+        PICTURES: gettext("adding items"),
         CROP: gettext("trimming scans"),
         DUPLICATES: gettext("finding copies"),
         MAP: gettext("the map"),
