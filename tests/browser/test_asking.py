@@ -42,7 +42,7 @@ def test_a_description_finds_what_is_pictured(visit, described_store):
         page = visit(site=f"http://127.0.0.1:{server.port}/", locale="de-AT")
         page.get_by_label("Suchwörter").fill("Segelboote")
         page.keyboard.press("Enter")
-        expect(page.locator("#results h2")).to_have_text("Plakate, die das zeigen könnten", timeout=30_000)
+        expect(page.locator("#results h2")).to_have_text("Objekte, die das zeigen könnten", timeout=30_000)
         expect(page.locator("#results .label").first).to_have_text("1")
 
 
@@ -94,9 +94,9 @@ def test_the_historic_posters_can_be_browsed_by_their_catalogue(visit, reference
     with serving_litfass(store) as server:
         page = visit(site=f"http://127.0.0.1:{server.port}/")
         page.get_by_role("link", name="Browse").click()
-        expect(page.get_by_role("heading", name="230 posters")).to_be_visible()
+        expect(page.get_by_role("heading", name="230 items")).to_be_visible()
         page.locator(".histogram button").last.click()
-        expect(page.get_by_role("heading", name="80 posters")).to_be_visible()
+        expect(page.get_by_role("heading", name="80 items")).to_be_visible()
         page.get_by_label("Search words").fill("maedchen")
         page.keyboard.press("Enter")
         page.get_by_role("button", name="A. WOHLFELD").click()

@@ -9,8 +9,8 @@ def test_a_match_can_be_overlaid_and_leads_the_similar_posters(visit, posters):
     page = visit()
     choose(page, posters[1])
     expect(page.locator(RESULTS)).to_have_count(24)
-    expect(page.locator("#similar")).to_have_text("Posters like “generated-002”")
-    expect(page.get_by_role("heading", name="The collection holds this poster")).to_be_visible()
+    expect(page.locator("#similar")).to_have_text("Items like “generated-002”")
+    expect(page.get_by_role("heading", name="The collection holds this item")).to_be_visible()
     overlay = page.locator(".warped").first
     expect(overlay).to_have_css("opacity", "0")
     page.get_by_label("Overlay your picture").first.check()
@@ -52,7 +52,7 @@ def test_upload_and_more_work_without_javascript(visit, posters):
     page = visit(java_script_enabled=False)
     choose(page, posters[0])
     page.locator("form.upload").get_by_role("button", name="Search").click()
-    expect(page.get_by_role("heading", name="The collection holds this poster")).to_be_visible()
+    expect(page.get_by_role("heading", name="The collection holds this item")).to_be_visible()
     page.get_by_role("button", name="Show more").click()
     expect(page.locator(RESULTS)).to_have_count(37)  # Three reprints are folded.
 

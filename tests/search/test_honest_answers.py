@@ -72,12 +72,12 @@ def test_what_no_poster_shows_finds_nothing(described, described_store, words):
     assert (answer.results, answer.total, answer.word_hits) == ([], 0, 0)
     assert len(described.search(ask=words, loose=True).results) == 8
     page = create_app(store=described_store).test_client().get("/search", query_string={"ask": words})
-    assert "No poster seems to show this" in page.text
+    assert "No item seems to show this" in page.text
 
 
 def test_word_hits_come_first_with_their_count_and_guesses_under_their_own_heading(described_store):
     page = create_app(store=described_store).test_client().get("/search?ask=flowers").text
-    parts = ["1 poster has these words", "Flowers in name only", "Posters that may show this", '"label">5<']
+    parts = ["1 item has these words", "Flowers in name only", "Items that may show this", '"label">5<']
     assert sorted(parts, key=page.index) == parts
 
 

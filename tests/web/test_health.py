@@ -39,7 +39,7 @@ def test_a_backup_can_be_restored_under_a_live_server(served, source, store, pos
     litfass.index(store=store)
     assert "new" in served.get("/search").text
     shutil.copytree(backup, store, dirs_exist_ok=True)
-    assert "8 posters" in served.get("/search").text
+    assert "8 items" in served.get("/search").text
     assert served.post("/api/search", data=upload(source / "0.jpg")).json["matches"][0]["path"] == "0.jpg"
 
 

@@ -14,7 +14,7 @@ def test_more_results_for_an_upload_continue_the_same_ranking(client, posters):
     carried = form_values(first, "carried")[0]
     more = client.post("/search", data={"carried": carried, "top": 12, "more": 1})
     assert tiles(more) == tiles(client.post("/search", data={**upload(posters[0]), "top": 24}))
-    assert "holds this poster" in more.text
+    assert "holds this item" in more.text
     assert client.post("/search", data={"carried": carried[9:]}).status_code == 400
 
 
