@@ -25,6 +25,12 @@ class QueryError(LitfassError):
     code = "bad_query"
 
 
+class UnsupportedError(LitfassError):
+    """A request is well formed, but asks for an optional feature of a standard that Litfass lacks."""
+
+    code = "not_implemented"
+
+
 class NotFoundError(LitfassError):
     code = "not_found"
 

@@ -130,8 +130,13 @@ def in_parallel(work: Callable[[T], R], inputs: Iterable[T], *, ahead: int = 4) 
         pool.shutdown(cancel_futures=True)
 
 
+def cache_path(name: str) -> Path:
+    """For things that can be made again, and that several stores can share. It may not exist yet."""
+    return Path(os.environ.get("LITFASS_CACHE") or platformdirs.user_cache_dir("litfass"), name)
+
+
 def cache_folder(name: str) -> Path:
-    """For things that can be made again, and that several stores can share."""
-    folder = Path(os.environ.get("LITFASS_CACHE") or platformdirs.user_cache_dir("litfass"), name)
+    """Like `cache_path`, but the folder exists."""
+    folder = cache_path(name)
     folder.mkdir(parents=True, exist_ok=True)
     return folder

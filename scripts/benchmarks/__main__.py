@@ -22,6 +22,7 @@ NAMES = [
     "asking",
     "staff",
     "suggestions",
+    "tiles",
     "load",
     "crashes",
     "everything",

@@ -7,6 +7,9 @@ from litfass.errors import OptionError
 
 Audience: TypeAlias = Literal["public", "reading-room", "staff"]
 
+# The long side in which all but the staff see a picture, unless the keeper sets another.
+PUBLIC_PIXELS = 1024
+
 
 class Level(IntEnum):
     """A larger level is stricter."""

@@ -3,16 +3,28 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import groupby, islice
+from pathlib import Path
 from typing import TypeVar
 
 from litfass.errors import ImageError
 from litfass.images import Picture
-from litfass.sources import Stamp, open_source
+from litfass.sources import Stamp, is_address, open_source
+from litfass.sources.folder import FolderSource
 from litfass.store import Snapshot, queries
+from litfass.store.files import FileState
 
 T = TypeVar("T")
 
 _LARGE_FILE_BYTES = 2**20
+
+
+def locate(snapshot: Snapshot, file: FileState) -> Path | None:
+    """Where a file lies. None if it has changed, is out of reach, or is a canvas."""
+    source = snapshot.state.sources.get(file.source)
+    if source is None or is_address(source.location):
+        return None
+    original = FolderSource(source.location).reopen(file.path, Stamp(file.size, file.version))
+    return original.content if original and isinstance(original.content, Path) else None
 
 
 class Originals:

@@ -1,12 +1,13 @@
 """A file or an upload -> upright sRGB pictures at working size."""
 
 from litfass.images.limits import MAX_PAGES, MAX_PIXELS, UPLOAD_DECODE_BYTES
-from litfass.images.picture import Picture, Pixels, encode_jpeg, fit, grey, resize
+from litfass.images.picture import Picture, Pixels, Size, encode_jpeg, fit, grey, resize
 from litfass.images.reading import (
     ImageInput,
     count_pages,
     estimate_seconds,
     iter_pages,
+    jpeg_size,
     read_pages,
     read_picture,
 )
@@ -18,12 +19,14 @@ __all__ = [
     "ImageInput",
     "Picture",
     "Pixels",
+    "Size",
     "count_pages",
     "encode_jpeg",
     "estimate_seconds",
     "fit",
     "grey",
     "iter_pages",
+    "jpeg_size",
     "read_pages",
     "read_picture",
     "resize",

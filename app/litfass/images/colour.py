@@ -15,7 +15,7 @@ from litfass.images.picture import Pixels
 Samples: TypeAlias = NDArray[np.integer | np.floating]
 
 _NEARLY_WHITE_DARKNESS = 0.12
-_DARK_BACKDROP = 48
+DARK_BACKDROP = 48
 _SIGNED_WHITE = 32767
 
 
@@ -65,22 +65,32 @@ def to_srgb(image: Image.Image, icc_profile: bytes | None) -> Image.Image:
 
 def show_white_artwork(on_white: Image.Image, alpha: Pixels) -> Image.Image:
     """Swap the white behind a transparent picture for dark grey, if the artwork would vanish on white."""
+    if not vanishes_on_white(on_white, alpha):
+        return on_white
+    backdrop_share = 1 - alpha[..., None] / np.float32(255)
+    darkened = np.asarray(on_white) - backdrop_share * (255 - DARK_BACKDROP)
+    return Image.fromarray(darkened.round().clip(0, 255).astype(np.uint8))
+
+
+def vanishes_on_white(on_white: Image.Image, alpha: Pixels) -> bool:
+    """Whether a transparent picture is light artwork, whose shape only a dark ground shows."""
     is_clear = alpha < max(1, alpha.max() // 2)
     if not is_clear.any():
-        return on_white
+        return False
     outline = cv2.dilate(is_clear.astype(np.uint8), np.ones((5, 5), np.uint8)).astype(bool) & ~is_clear
     if not outline.any():
-        return on_white
+        return False
     # The artwork's own colour counts, not how much of the white behind it shows through.
     darkness = 255 - np.asarray(on_white.convert("L"))
     is_light = darkness <= alpha * np.float32(_NEARLY_WHITE_DARKNESS)
     # A white sheet with clear corners has a light outline too, but what is printed on it shows.
     shape_matters = is_clear.mean() >= 0.25 or is_light.mean() >= 0.999
-    if not (shape_matters and is_light[outline].mean() > 0.5):
-        return on_white
-    backdrop_share = 1 - alpha[..., None] / np.float32(255)
-    darkened = np.asarray(on_white) - backdrop_share * (255 - _DARK_BACKDROP)
-    return Image.fromarray(darkened.round().clip(0, 255).astype(np.uint8))
+    return bool(shape_matters and is_light[outline].mean() > 0.5)
+
+
+def applies_profile(mode: str, icc_profile: bytes | None) -> bool:
+    """Whether `to_srgb` converts through this profile."""
+    return bool(icc_profile and _profile_transform(mode, icc_profile))
 
 
 @cache

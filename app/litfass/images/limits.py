@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from litfass.errors import ImageError, ImageTooLargeError
+from litfass.images.picture import SMALLEST_WORKING_SIDE
 
 # Seven times an A0 sheet at 600 dpi.
 MAX_PIXELS = 4_000_000_000
@@ -38,12 +39,16 @@ class Estimated(ImageError):  # noqa: N818 (it is no failure)
 
 @dataclass(frozen=True)
 class Limits:
-    """The caller's bounds on one file. `file_bytes` is the memory that the file itself takes up."""
+    """The caller's bounds on one file. `file_bytes` is the memory that the file itself takes up.
+
+    A decoder may shrink the picture, as long as its long side keeps `side` pixels.
+    """
 
     max_pixels: int = MAX_PIXELS
     max_bytes: int | None = None
     file_bytes: int = 0
     only_estimates: bool = False
+    side: int = SMALLEST_WORKING_SIDE
 
     def check_pixels(self, width: int, height: int) -> None:
         if width * height > self.max_pixels:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import cv2
 from numpy.typing import NDArray
@@ -13,6 +13,18 @@ Pixels: TypeAlias = NDArray[Any]
 # A large file is decoded at whichever power-of-two reduction lands between these long sides.
 WORKING_SIDE = 1024
 SMALLEST_WORKING_SIDE = 768
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+    def fitted(self, side: int, *, enlarge: bool = False) -> "Size":
+        """The size at which the long side is `side`. A smaller one stays as it is unless `enlarge`."""
+        scale = side / max(self)
+        if scale >= 1 and not enlarge:
+            return self
+        return Size(max(1, round(self.width * scale)), max(1, round(self.height * scale)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +53,7 @@ def resize(pixels: Pixels, width: int, height: int) -> Pixels:
 def fit(pixels: Pixels, side: int, *, enlarge: bool = False) -> Pixels:
     """Scale so that the long side is `side`. A smaller picture stays as it is unless `enlarge`."""
     height, width = pixels.shape[:2]
-    scale = side / max(height, width)
-    if scale >= 1 and not enlarge:
-        return pixels
-    return resize(pixels, max(1, round(width * scale)), max(1, round(height * scale)))
+    return resize(pixels, *Size(width, height).fitted(side, enlarge=enlarge))
 
 
 def grey(pixels: Pixels) -> Pixels:

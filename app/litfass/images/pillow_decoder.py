@@ -11,7 +11,7 @@ from PIL import ExifTags, Image
 
 from litfass.images.colour import to_eight_bits
 from litfass.images.limits import Cost, Limits
-from litfass.images.picture import Pixels
+from litfass.images.picture import SMALLEST_WORKING_SIDE, Pixels
 from litfass.images.raster import Raster, reduction
 
 _PIXELS_AT_ONCE = 2**20
@@ -46,7 +46,7 @@ def decode_whole(image: Image.Image, limits: Limits, *, buffer_bytes: int = 0) -
     bytes_per_pixel = 16 if _is_deep(image) else 2 if image.mode in ("1", "L", "P") else 4
     cost = _whole_cost(image.width, image.height, bytes_per_pixel)
     with limits.admit(image.width, image.height, cost._replace(memory=cost.memory + buffer_bytes)):
-        return to_raster(image, image.size)
+        return to_raster(image, image.size, limits.side)
 
 
 def _whole_cost(width: int, height: int, bytes_per_pixel: int) -> Cost:
@@ -54,15 +54,15 @@ def _whole_cost(width: int, height: int, bytes_per_pixel: int) -> Cost:
     return Cost(height * (bytes_per_pixel * width + 32), height * (25 * width + 100))
 
 
-def to_raster(image: Image.Image, stored_size: tuple[int, int]) -> Raster:
-    """Load an image of any mode, and shrink it to near working size."""
+def to_raster(image: Image.Image, stored_size: tuple[int, int], side: int = SMALLEST_WORKING_SIDE) -> Raster:
+    """Load an image of any mode, and shrink it to a long side near `side`."""
     image.load()
     orientation = _orientation(image)
     icc_profile = image.info.get("icc_profile")
     across, down = image.info.get("dpi") or image.info.get("jfif_density") or (0, 0)
     if _is_deep(image):
         image = Image.fromarray(to_eight_bits(np.asarray(image)))
-    factor = reduction(*image.size)
+    factor = reduction(*image.size, side)
     alpha = None
     if image.has_transparency_data:
         premultiplied = _convert_and_shrink(image, factor, "RGBA", "RGBa")

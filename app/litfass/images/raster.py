@@ -17,6 +17,7 @@ _EXIF_TRANSPOSITIONS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+SIDEWAYS = (5, 6, 7, 8)  # The orientations that swap width and height.
 # Less is a scanner's calibration, as in a fine fax's 204 × 196 dpi. More is a broken tag.
 _LEAST_PIXEL_ASPECT = 1.1
 _MOST_PIXEL_ASPECT = 4.5
@@ -41,15 +42,18 @@ class Raster:
     resolution: tuple[float, float] = (0, 0)
     alpha: Pixels | None = None
 
-    def to_picture(self) -> Picture:
+    def in_srgb(self) -> Image.Image:
+        """The colours that a person would see, still in the stored orientation."""
         image = to_srgb(self.image, self.icc_profile)
-        if self.alpha is not None:
-            image = show_white_artwork(image, self.alpha)
+        return image if self.alpha is None else show_white_artwork(image, self.alpha)
+
+    def to_picture(self) -> Picture:
+        image = self.in_srgb()
         width, height = _with_square_pixels(self.stored_size, self.resolution)
         is_stretched = (width, height) != self.stored_size
         if self.orientation in _EXIF_TRANSPOSITIONS:
             image = image.transpose(_EXIF_TRANSPOSITIONS[self.orientation])
-        if self.orientation in (5, 6, 7, 8):
+        if self.orientation in SIDEWAYS:
             width, height = height, width
         pixels = np.asarray(image)
         if is_stretched:
@@ -58,9 +62,9 @@ class Raster:
         return Picture(fit(pixels, WORKING_SIDE), width, height)
 
 
-def reduction(width: int, height: int) -> int:
-    """The largest whole factor by which a picture can shrink and still have working size."""
-    return max(1, max(width, height) // SMALLEST_WORKING_SIDE)
+def reduction(width: int, height: int, side: int = SMALLEST_WORKING_SIDE) -> int:
+    """The largest whole factor by which a picture can shrink and still have a long side of `side`."""
+    return max(1, max(width, height) // side)
 
 
 def _with_square_pixels(size: tuple[int, int], resolution: tuple[float, float]) -> tuple[int, int]:

@@ -16,8 +16,9 @@ from PIL import Image
 
 from litfass.errors import ImageError, ImageTooLargeError
 from litfass.images import sidecar
+from litfass.images.jpeg.markers import read_frame
 from litfass.images.limits import MAX_PIXELS, Estimated, Limits, RationedBytes
-from litfass.images.picture import Picture
+from litfass.images.picture import Picture, Size
 from litfass.images.raster import Raster
 
 ImageInput: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO
@@ -46,11 +47,11 @@ class Format(NamedTuple):
     decoder: str  # By name, so that a server which only sees JPEGs never loads the other libraries.
 
 
-_TIFF = Format("TIFF", rb"II[*+]\x00|MM\x00[*+]", "tiff.decoder:decode_tiff")
+TIFF = Format("TIFF", rb"II[*+]\x00|MM\x00[*+]", "tiff.decoder:decode_tiff")
 _FORMATS = [
     Format("JPEG", rb"\xff\xd8\xff", "jpeg.decoder:decode_jpeg"),
     Format("PNG", rb"\x89PNG\r\n\x1a\n", "vips_decoder:decode_png"),
-    _TIFF,
+    TIFF,
     Format("JPEG 2000", rb"\x00\x00\x00\x0cjP  |\xff\x4f\xff\x51", "jpeg2000.decoder:decode_jpeg2000"),
     Format("WebP", rb"RIFF....WEBP", "vips_decoder:decode_webp"),
     Format("AVIF", rb"....ftyp(....){0,8}avi[fs]", "vips_decoder:decode_avif"),
@@ -73,19 +74,26 @@ def read_picture(image: ImageInput, max_pixels: int = MAX_PIXELS, *, max_bytes: 
         ImageTooLargeError: The picture is beyond one of the limits.
         ImageError: It can't be read for another cause, which the message names.
     """
-    with _opened(image, rationed=max_bytes is not None) as (file, file_format):
+    with opened(image, rationed=max_bytes is not None) as (file, file_format):
         file_bytes = len(file.getvalue()) if isinstance(file, io.BytesIO) else 0
-        return _to_picture(_decode(file, file_format, Limits(max_pixels, max_bytes, file_bytes)), image)
+        return _to_picture(decode(file, file_format, Limits(max_pixels, max_bytes, file_bytes)), image)
 
 
 def estimate_seconds(content: bytes, max_pixels: int, max_bytes: int) -> float:
     """About how long `read_picture` would take, from the header alone. It raises the same errors for that."""
     try:
-        with _opened(content, rationed=True) as (file, file_format):
-            _decode(file, file_format, Limits(max_pixels, max_bytes, len(content), only_estimates=True))
+        with opened(content, rationed=True) as (file, file_format):
+            decode(file, file_format, Limits(max_pixels, max_bytes, len(content), only_estimates=True))
     except Estimated as estimate:
         return estimate.cost.nanoseconds / 1e9
     raise AssertionError("a decoder didn't ask `Limits.admit`")
+
+
+def jpeg_size(content: bytes) -> Size:
+    """The stored size of a JPEG, from its header. Raises `ImageError`."""
+    with opened(content) as (file, _):
+        frame = read_frame(file)
+    return Size(frame.width, frame.height)
 
 
 def read_pages(image: ImageInput, max_pixels: int = MAX_PIXELS) -> list[Picture]:
@@ -99,9 +107,9 @@ def read_pages(image: ImageInput, max_pixels: int = MAX_PIXELS) -> list[Picture]
 def iter_pages(image: ImageInput, max_pixels: int = MAX_PIXELS) -> Iterator[Picture]:
     """Like `read_pages`, but decode each page only when it is asked for."""
     limits = Limits(max_pixels)
-    with _opened(image) as (file, file_format):
-        if file_format is not _TIFF:
-            yield _to_picture(_decode(file, file_format, limits), image)
+    with opened(image) as (file, file_format):
+        if file_format is not TIFF:
+            yield _to_picture(decode(file, file_format, limits), image)
             return
         from litfass.images.tiff.decoder import decode_page
         from litfass.images.tiff.pages import find_pages
@@ -112,32 +120,27 @@ def iter_pages(image: ImageInput, max_pixels: int = MAX_PIXELS) -> Iterator[Pict
 
 def count_pages(image: ImageInput) -> int:
     """How many pictures `read_pages` gives, from the headers alone. Raises `ImageError`."""
-    with _opened(image) as (file, file_format):
-        if file_format is not _TIFF:
+    with opened(image) as (file, file_format):
+        if file_format is not TIFF:
             return 1
         from litfass.images.tiff.pages import find_pages
 
         return len(find_pages(file))
 
 
-def _decode(file: BinaryIO, file_format: Format, limits: Limits) -> Raster:
+def decode(file: BinaryIO, file_format: Format, limits: Limits) -> Raster:
     raster: Raster = _import_decoder(f"litfass.images.{file_format.decoder}")(file, limits)
     return raster
 
 
 def _to_picture(raster: Raster, image: ImageInput) -> Picture:
-    """A sidecar's orientation is newer than the file's own, so it wins."""
-    if (
-        raster.orientation is not None
-        and isinstance(image, str | os.PathLike)
-        and (orientation := sidecar.read_orientation(image))
-    ):
-        raster = replace(raster, orientation=orientation)
+    if isinstance(image, str | os.PathLike):
+        raster = replace(raster, orientation=sidecar.overruled(raster.orientation, image))
     return raster.to_picture()
 
 
 @contextmanager
-def _opened(image: ImageInput, *, rationed: bool = False) -> Iterator[tuple[BinaryIO, Format]]:
+def opened(image: ImageInput, *, rationed: bool = False) -> Iterator[tuple[BinaryIO, Format]]:
     """Open and recognise a file, and turn whatever goes wrong while it is open into an `ImageError`."""
     try:
         with _open(image, rationed) as file:

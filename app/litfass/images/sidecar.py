@@ -11,6 +11,11 @@ _MEANT_FOR = (
 )
 
 
+def overruled(orientation: int | None, path: str | os.PathLike[str]) -> int | None:
+    """A sidecar's orientation is newer than the file's own, so it wins, unless the codec has turned the picture."""
+    return None if orientation is None else read_orientation(path) or orientation
+
+
 def read_orientation(path: str | os.PathLike[str]) -> int | None:
     """The EXIF orientation in `name.jpg.xmp` or else `name.xmp`, if there is one."""
     # Plain strings, since this runs for every file and nearly always finds nothing.

@@ -4,12 +4,11 @@ libvips streams where the format allows it, so memory stays flat however large t
 """
 
 import io
-import logging
 import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyvips
@@ -17,19 +16,14 @@ from PIL import Image
 
 from litfass.errors import ImageError
 from litfass.images import pillow_decoder
-from litfass.images.colour import Samples, to_eight_bits
+from litfass.images.colour import Samples
 from litfass.images.limits import Cost, Limits
 from litfass.images.patched_file import file_size
-from litfass.images.picture import Pixels
+from litfass.images.picture import SMALLEST_WORKING_SIDE
 from litfass.images.raster import Raster, reduction
-
-# Each file is read once, so the cache would only hold on to memory and file descriptors.
-pyvips.cache_set_max(0)
-logging.getLogger("pyvips").setLevel(logging.ERROR)
+from litfass.images.vips_pipeline import Stream, lay_on_white, shrink
 
 _SAMPLE_BYTES = {"uchar": 1, "char": 1, "ushort": 2, "short": 2, "double": 8}
-_OPAQUE = {"uchar": 255, "ushort": 65535}
-_MODES = {1: "L", 3: "RGB", 4: "CMYK"}
 # About how many full rows a pipeline holds.
 _ROWS_IN_FLIGHT = 700
 # Up to this size Pillow is quicker, though it takes 16 bytes a pixel.
@@ -39,24 +33,21 @@ _HEIF_TURN = rb"\x00\x00\x00\x09(irot[^\x00]|imir)"
 _MAX_HEIF_META_BYTES = 2**22
 
 
-class Shrunk(NamedTuple):
-    """Colours (height × width × channels) on white, and the opacity with which they were laid on it."""
-
-    colours: Samples
-    alpha: Pixels | None
-
-    def to_image(self, declared_white: int | None = None) -> Image.Image:
-        height, width, channels = self.colours.shape
-        pixels = to_eight_bits(self.colours, declared_white)
-        return Image.frombytes(_MODES[channels], (width, height), pixels.tobytes())
-
-
 def decode_png(file: BinaryIO, limits: Limits) -> Raster:
-    image = pyvips.Image.pngload_source(open_source(file), access="sequential", fail_on="truncated")
+    image = _load_png(open_source(file))
     is_interlaced = bool(field(image, "interlaced"))
     cost = streaming_cost(image, held_bytes=is_interlaced * decoded_bytes(image), slowness=3 + is_interlaced)
     with limits.admit(image.width, image.height, cost):
-        return to_raster(image, image)
+        return to_raster(image, image, limits.side)
+
+
+def stream_png(file: BinaryIO) -> Stream:
+    source = open_source(file)
+    return to_stream(_load_png(source), source)
+
+
+def _load_png(source: pyvips.Source) -> pyvips.Image:
+    return pyvips.Image.pngload_source(source, access="sequential", fail_on="truncated")
 
 
 def decode_webp(file: BinaryIO, limits: Limits) -> Raster:
@@ -70,9 +61,9 @@ def decode_webp(file: BinaryIO, limits: Limits) -> Raster:
     streams = not image.hasalpha() and not _is_lossless_webp(file)
     cost = Cost(file_size(file) + (0 if streams else 5 * pixels), (15 if streams else 25) * pixels)
     with limits.admit(image.width, image.height, cost):
-        scale = 1 / min(reduction(image.width, image.height), image.width, image.height)
+        scale = 1 / min(reduction(image.width, image.height, limits.side), image.width, image.height)
         small = pyvips.Image.webpload_source(source, access="sequential", fail_on="error", scale=scale)
-        return to_raster(small, image)
+        return to_raster(small, image, limits.side)
 
 
 def decode_avif(file: BinaryIO, limits: Limits) -> Raster:
@@ -80,7 +71,7 @@ def decode_avif(file: BinaryIO, limits: Limits) -> Raster:
     # The codec's frame buffers, libheif's copy of the planes, and the RGB picture.
     cost = Cost(5 * decoded_bytes(image), 15 * decoded_bytes(image))
     with limits.admit(image.width, image.height, cost):
-        return replace(to_raster(image, image), orientation=_heif_orientation(file))
+        return replace(to_raster(image, image, limits.side), orientation=_heif_orientation(file))
 
 
 def decode_heic(file: BinaryIO, limits: Limits) -> Raster:
@@ -94,7 +85,7 @@ def decode_heic(file: BinaryIO, limits: Limits) -> Raster:
         image = from_samples(samples)
         if heif.premultiplied_alpha:
             image = image.unpremultiply().cast(image.format)
-        shrunk = shrink(image)
+        shrunk = shrink(lay_on_white(image), limits.side)
     icc_profile = heif.info.get("icc_profile")
     return Raster(
         shrunk.to_image(65535), (width, height), _heif_orientation(file), icc_profile, alpha=shrunk.alpha
@@ -138,11 +129,22 @@ def streaming_cost(image: pyvips.Image, *, held_bytes: int = 0, slowness: float)
     return Cost(held_bytes + rows * size / image.height, nanoseconds)
 
 
-def to_raster(image: pyvips.Image, header: pyvips.Image) -> Raster:
+def to_raster(image: pyvips.Image, header: pyvips.Image, side: int = SMALLEST_WORKING_SIDE) -> Raster:
     """Decode and shrink `image`, which may be a reduced version of `header`."""
-    shrunk = shrink(image)
-    declared_white = 65535 if field(header, "icc-profile-data") else None  # A profile spans the whole range.
-    return replace(with_metadata(shrunk.to_image(declared_white), header), alpha=shrunk.alpha)
+    shrunk = shrink(lay_on_white(image), side)
+    return replace(with_metadata(shrunk.to_image(_declared_white(header)), header), alpha=shrunk.alpha)
+
+
+def to_stream(image: pyvips.Image, source: pyvips.Source) -> Stream:
+    """A stream of `image`, with its own orientation and profile."""
+    orientation = field(image, "orientation") or 1
+    return Stream(
+        lay_on_white(image), source, orientation, field(image, "icc-profile-data"), _declared_white(image)
+    )
+
+
+def _declared_white(header: pyvips.Image) -> int | None:
+    return 65535 if field(header, "icc-profile-data") else None  # A profile spans the whole range.
 
 
 def with_metadata(image: Image.Image, header: pyvips.Image) -> Raster:
@@ -154,31 +156,6 @@ def with_metadata(image: Image.Image, header: pyvips.Image) -> Raster:
         icc_profile=field(header, "icc-profile-data"),
         resolution=(header.xres, header.yres),
     )
-
-
-def shrink(image: pyvips.Image, *, has_alpha: bool = True, white: list[float] | None = None) -> Shrunk:
-    """Run the pipeline at near working size.
-
-    Args:
-        has_alpha: Whether a channel after the colours is opacity.
-        white: Each channel's share of its range in white, unless the colours are grey, RGB or CMYK.
-    """
-    is_cmyk = image.interpretation == "cmyk"
-    channels = 4 if is_cmyk else 3 if image.bands >= 3 else 1
-    opaque = _OPAQUE.get(image.format, 1)
-    has_alpha = has_alpha and image.bands > channels
-    if has_alpha:
-        background = [share * opaque for share in white or [0 if is_cmyk else 1]]
-        on_white = image[: channels + 1].flatten(background=background, max_alpha=opaque)
-        image = on_white.bandjoin(image[channels])
-    elif image.bands > channels:
-        image = image[:channels]
-    factor = reduction(image.width, image.height)
-    if factor > 1:
-        image = image.shrink(min(factor, image.width), min(factor, image.height))
-    samples = image.numpy().reshape(image.height, image.width, image.bands)
-    alpha = to_eight_bits(samples[..., channels], opaque) if has_alpha else None
-    return Shrunk(samples[..., :channels], alpha)
 
 
 def _as_callback(method: Callable[..., int]) -> Callable[..., int]:

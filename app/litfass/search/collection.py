@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from litfass.catalogue.levels import Audience, strictest_visible
+from litfass.catalogue.levels import PUBLIC_PIXELS, Audience, strictest_visible
 from litfass.images import ImageInput, Pixels, read_picture
 from litfass.machine import cores
 from litfass.search.answer import Answer
@@ -42,6 +42,7 @@ class Collection:
         audience: Whom it answers: "public", "reading-room" or "staff".
         threads: For running a network on one picture.
         segmenter: What finds objects in a picture, or its name.
+        public_pixels: The longest side, from 400, in which all but the staff get a picture.
     """
 
     def __init__(
@@ -51,9 +52,11 @@ class Collection:
         audience: Audience = "public",
         threads: int | None = None,
         segmenter: str | Segmenter | None = "detr",
+        public_pixels: int = PUBLIC_PIXELS,
     ) -> None:
         strictest_visible(audience)
         self.audience = audience
+        self.public_pixels = public_pixels
         self.store = StoreReader(locate_store(store))
         detector = _loaded_on_first_use(segmenter) if isinstance(segmenter, str) else segmenter
         self.models = Models(threads or min(4, cores()), detector)
@@ -68,7 +71,7 @@ class Collection:
 
     def _view_of(self, snapshot: Snapshot, audience: Audience | None = None) -> View:
         self.models.keep_those_of(snapshot)
-        return View(snapshot, audience or self.audience, self.models)
+        return View(snapshot, audience or self.audience, self.models, self.public_pixels)
 
     def __len__(self) -> int:
         """How many objects can be found."""

@@ -1,10 +1,8 @@
-"""Lists of items as CSV that is safe to open in a spreadsheet, and as IIIF manifests."""
+"""Lists of items as CSV that is safe to open in a spreadsheet."""
 
 import csv
-import html
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from litfass.search.answer import Result
 from litfass.search.item import Item
@@ -58,52 +56,3 @@ def results_csv(items: Sequence[Item]) -> str:
         for rank, item in enumerate(items, 1)
     ]
     return to_csv(rows, ("rank", "id", "path"))
-
-
-def iiif_manifest(items: Sequence[Item], label: str, site: str, address: str) -> dict[str, Any]:
-    """A Presentation 3 manifest of the previews. `site` ends in a slash, and `address` is the manifest's own."""
-
-    def text(value: str) -> dict[str, list[str]]:
-        # Viewers render a value that starts with < as HTML, and a catalogue's text must stay text.
-        return {"none": [f"<span>{html.escape(value)}</span>" if value.startswith("<") else value]}
-
-    def canvas(item: Item) -> dict[str, Any]:
-        page = f"{site}items/{item.id}"
-        body = {"id": f"{page}/preview.jpg", "type": "Image", "format": "image/jpeg"}
-        painting = {
-            "id": f"{page}/painting",
-            "type": "Annotation",
-            "motivation": "painting",
-            "target": f"{page}/canvas",
-            "body": body,
-        }
-        credit = "; ".join(item.metadata[key] for key in ("attribution", "rights") if key in item.metadata)
-        return {
-            "id": f"{page}/canvas",
-            "type": "Canvas",
-            "label": {"none": [item.title]},
-            "width": item.width,
-            "height": item.height,
-            **(
-                {
-                    "metadata": [
-                        {"label": text(key), "value": text(value)} for key, value in item.metadata.items()
-                    ]
-                }
-                if item.metadata
-                else {}
-            ),
-            **({"requiredStatement": {"label": text("Rights"), "value": text(credit)}} if credit else {}),
-            "homepage": [
-                {"id": page, "type": "Text", "label": {"none": [item.title]}, "format": "text/html"}
-            ],
-            "items": [{"id": f"{page}/page", "type": "AnnotationPage", "items": [painting]}],
-        }
-
-    return {
-        "@context": "http://iiif.io/api/presentation/3/context.json",
-        "id": address,
-        "type": "Manifest",
-        "label": {"none": [label]},
-        "items": [canvas(item) for item in items],
-    }

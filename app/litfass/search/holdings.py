@@ -7,12 +7,14 @@ import numpy as np
 
 from litfass.arrays import Mask
 from litfass.catalogue.fields import displayed
-from litfass.catalogue.levels import Audience, Level, strictest_visible
+from litfass.catalogue.levels import PUBLIC_PIXELS, Audience, Level, strictest_visible
 from litfass.errors import NotFoundError
+from litfass.images import Size, jpeg_size
+from litfass.images.picture import WORKING_SIDE
 from litfass.search.item import Item, ObjectSummary
 from litfass.search.objects import Objects
 from litfass.store import PreviewSize, Snapshot
-from litfass.store.previews import cropped_thumbnail
+from litfass.store.previews import THUMBNAIL_SIDE, cropped_thumbnail, reduced_preview
 from litfass.store.snapshot import Memo
 
 _LABELS = [level.label for level in Level]
@@ -40,8 +42,9 @@ class Seen:
 
 
 class Holdings:
-    def __init__(self, snapshot: Snapshot, audience: Audience) -> None:
+    def __init__(self, snapshot: Snapshot, audience: Audience, public_pixels: int = PUBLIC_PIXELS) -> None:
         self.snapshot = snapshot
+        self._public_pixels = public_pixels
         self.audience = audience
         self._seen = snapshot.memo.get((Seen, audience), lambda: Seen(snapshot, audience))
         self.visible = self._seen.visible  # Of shape (rows,): the pictures that may be found.
@@ -97,12 +100,37 @@ class Holdings:
             for one, summary, level in zip(stored, objects, self.snapshot.levels[rows].tolist(), strict=True)
         ]
 
+    def longest_side_at(self, row: int) -> int | None:
+        """The most pixels on the long side in which the whole scan may be seen. The staff have no limit."""
+        if self.audience == "staff":
+            return None
+        return THUMBNAIL_SIDE if self._gets_only_thumbnail(row) else self._public_pixels
+
     def preview_at(self, row: int, size: PreviewSize) -> bytes:
-        """A JPEG: the thumbnail of the sheet, or the whole scan. That is no larger where the public may see no more."""
+        """A JPEG: the thumbnail of the sheet, or the whole scan. Neither is larger than the audience may see."""
+        snapshot = self.snapshot
+        if size == "preview":
+            return reduced_preview(self._stored_scan(row), self._preview_side)
+        self._check_visible(row)
+        if crop := snapshot.wanted_crop(row, snapshot.crops([row])[0].found):
+            return cropped_thumbnail(snapshot.preview(row, "preview"), crop, self._preview_side)
+        return snapshot.preview(row, "thumbnail")
+
+    def preview_size_at(self, row: int) -> Size:
+        """The size of the audience's preview, without decoding it."""
+        return jpeg_size(self._stored_scan(row)).fitted(self._preview_side)
+
+    @property
+    def _preview_side(self) -> int:
+        return WORKING_SIDE if self.audience == "staff" else min(self._public_pixels, WORKING_SIDE)
+
+    def _stored_scan(self, row: int) -> bytes:
+        self._check_visible(row)
+        return self.snapshot.preview(row, "thumbnail" if self._gets_only_thumbnail(row) else "preview")
+
+    def _gets_only_thumbnail(self, row: int) -> bool:
+        return self.audience == "public" and bool(self.snapshot.levels[row] == Level.THUMBNAIL)
+
+    def _check_visible(self, row: int) -> None:
         if not self.visible[row]:
             raise NotFoundError("the collection has no such item")
-        snapshot = self.snapshot
-        if size == "thumbnail" and (crop := snapshot.wanted_crop(row, snapshot.crops([row])[0].found)):
-            return cropped_thumbnail(snapshot.preview(row, "preview"), crop)
-        is_capped = self.audience == "public" and snapshot.levels[row] == Level.THUMBNAIL
-        return snapshot.preview(row, "thumbnail" if is_capped else size)

@@ -35,8 +35,8 @@ from litfass.store.runs import Run, last_run
 class View(Holdings):
     """One state of the collection, for one audience. Nothing that it returns is hidden from them."""
 
-    def __init__(self, snapshot: Snapshot, audience: Audience, models: Models) -> None:
-        super().__init__(snapshot, audience)
+    def __init__(self, snapshot: Snapshot, audience: Audience, models: Models, public_pixels: int) -> None:
+        super().__init__(snapshot, audience, public_pixels)
         self._models = models
 
     def answer(self, query: Query, examples: Sequence[Example] = ()) -> Answer:

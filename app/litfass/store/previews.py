@@ -12,8 +12,9 @@ import numpy as np
 import xxhash
 
 from litfass.errors import StoreError
-from litfass.images import Picture, Pixels, encode_jpeg, fit
+from litfass.images import Picture, Pixels, encode_jpeg, fit, jpeg_size
 from litfass.images.crop import Crop, cropped
+from litfass.images.picture import WORKING_SIDE
 from litfass.store.database import Database, connect, is_sound, named_failures, transaction, writing_files
 from litfass.store.matrix import sync
 
@@ -31,12 +32,22 @@ def render_previews(picture: Picture) -> tuple[bytes, bytes]:
     return _thumbnail(picture.pixels), encode_jpeg(picture.pixels, 85)
 
 
-def cropped_thumbnail(preview: bytes, crop: Crop) -> bytes:
-    """It is cut out on request, so that a corrected crop shows at once."""
+def cropped_thumbnail(preview: bytes, crop: Crop, longest_side: int) -> bytes:
+    """It is cut out on request, so that a corrected crop shows at once, from a scan of at most `longest_side`."""
+    return _thumbnail(cropped(fit(_decoded(preview), longest_side), crop))
+
+
+def reduced_preview(preview: bytes, longest_side: int) -> bytes:
+    if longest_side >= WORKING_SIDE or max(jpeg_size(preview)) <= longest_side:
+        return preview
+    return encode_jpeg(fit(_decoded(preview), longest_side), 85)
+
+
+def _decoded(preview: bytes) -> Pixels:
     pixels = cv2.imdecode(np.frombuffer(preview, np.uint8), cv2.IMREAD_COLOR_RGB)
     if pixels is None:
         raise StoreError("an item's preview is damaged: run `litfass verify`")
-    return _thumbnail(cropped(pixels, crop))
+    return pixels
 
 
 def _thumbnail(pixels: Pixels) -> bytes:

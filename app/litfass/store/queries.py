@@ -85,6 +85,17 @@ def files_of(snapshot: Snapshot, rows: Sequence[int]) -> list[tuple[FileState, i
         return [(FileState._make(values[:-1]), values[-1]) for values in found]
 
 
+def oldest_ids_starting(snapshot: Snapshot, starts: Sequence[str]) -> dict[str, str]:
+    """For each start of an id, the first id that was ever given out with it."""
+    with snapshot.database() as db:
+        found = db.execute(
+            "SELECT value, items.id, min(serial) FROM json_each(?) "
+            "JOIN items ON items.id >= value AND items.id < value || '~' GROUP BY value",
+            listed(starts),
+        )
+        return {start: item_id for start, item_id, _ in found}
+
+
 def has_crops(snapshot: Snapshot) -> bool:
     def read() -> bool:
         with snapshot.database() as db:

@@ -11,6 +11,7 @@ LARGE_UPLOAD_BYTES = 12_000_000
 
 _WAITING_PER_SLOT = 12
 _WAITING_FOR_SLOW_LANE = 4
+_WAITING_TILES = 40
 _LONGEST_WAIT_SECONDS = 10
 _LARGEST_UPLOADS_AT_ONCE = 6
 
@@ -87,6 +88,9 @@ class Admission:
         self.search = Lane(threads, _WAITING_PER_SLOT * max(2, threads))
         # Work that takes seconds has a lane of its own, so that it can't hold up ordinary searches.
         self.slow = Lane(1, _WAITING_FOR_SLOW_LANE)
+        # Nor can tiles hold them up, and a whole scan can't hold up a viewer's tiles.
+        self.tiles = Lane(max(1, threads // 2), _WAITING_TILES)
+        self.large_tiles = Lane(1, _WAITING_FOR_SLOW_LANE)
         self.passwords = Lane(1, _WAITING_PER_SLOT)
         # For what a body has beyond LARGE_UPLOAD_BYTES, so that a smaller one is never turned away.
         self.upload_memory = MemoryBudget(_LARGEST_UPLOADS_AT_ONCE * max_upload_bytes)

@@ -4,17 +4,22 @@ from typing import Any
 
 import jinja2
 from flask import Flask, Response, request
+from werkzeug.datastructures import HeaderSet
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from litfass.assets import asset_folder
+from litfass.machine import cache_path
 from litfass.search import Collection
 from litfass.segmentation.background import BackgroundDetector
 from litfass.staff.accounts import Accounts
+from litfass.tiling.cache import PyramidCache
+from litfass.tiling.pyramids import Pyramids
 from litfass.web import (
     api,
     callers,
     downloads,
     failures,
+    iiif,
     language,
     media,
     monitoring,
@@ -23,7 +28,7 @@ from litfass.web import (
     staff,
 )
 from litfass.web.admission import Admission
-from litfass.web.context import App, Site, site
+from litfass.web.context import App, Site, caller, site
 from litfass.web.settings import Settings
 from litfass.web.uploads import BoundedRequest
 
@@ -55,13 +60,18 @@ def build_app(settings: Settings) -> Flask:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": jinja2.StrictUndefined}
 
     detector = None if settings.segmenter == "none" else BackgroundDetector(settings.segmenter)
-    collection = Collection(settings.store, threads=settings.threads, segmenter=detector)
+    collection = Collection(
+        settings.store, threads=settings.threads, segmenter=detector, public_pixels=settings.public_pixels
+    )
     admission = Admission(settings.threads, settings.max_upload_bytes)
-    app.extensions["litfass"] = Site(settings, collection, admission, Accounts(collection.store.path))
+    pyramids = Pyramids(PyramidCache(cache_path("tiles"), settings.tile_cache_bytes))
+    app.extensions["litfass"] = Site(
+        settings, collection, admission, Accounts(collection.store.path), pyramids
+    )
 
     for module in (monitoring, callers, language, presenting, failures, staff):
         module.register(app)
-    for module in (pages, api, downloads, media):
+    for module in (pages, api, downloads, media, iiif):
         app.register_blueprint(module.blueprint)
     app.after_request(_add_security_headers)
     app.after_request(_allow_origins)
@@ -77,7 +87,13 @@ def _add_security_headers(response: Response) -> Response:
 
 
 def _allow_origins(response: Response) -> Response:
-    if site().settings.allowed_origins and request.blueprint in callers.CROSS_ORIGIN_BLUEPRINTS:
+    if callers.is_open_to_all_sites():
+        # In case that a foreign page was taken for the site's own. A token is never sent unasked.
+        if caller().audience == "public" or caller().has_token:
+            response.access_control_allow_origin = "*"
+        if request.method == "OPTIONS":  # An `Accept` header with a profile needs a preflight.
+            response.access_control_allow_headers = HeaderSet(["Accept"])
+    elif site().settings.allowed_origins and request.blueprint in callers.CROSS_ORIGIN_BLUEPRINTS:
         response.vary.add("Origin")
         if origin := callers.allowed_origin():
             response.access_control_allow_origin = origin

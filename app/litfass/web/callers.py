@@ -79,14 +79,23 @@ def _identify() -> None:
         g.caller = Caller("staff", user, has_token=True)
     elif allowed_origin() and network.is_from_another_site(settings):
         return  # That site can read the answer, wherever the browser stands and whoever is signed in.
+    elif request.endpoint == "iiif.image" and network.is_embedded_elsewhere(settings):
+        return  # That site's viewer has the public's `info.json`, and the tiles have to fit it.
     elif session and site().has_staff() and current_user.is_authenticated:
         g.caller = Caller("staff", current_user.user)
     elif network.is_in_reading_room(settings):
         g.caller = Caller("reading-room")
 
 
+def is_open_to_all_sites() -> bool:
+    """Whether this request is for IIIF, whose viewers run anywhere. An exported manifest's id is a list's."""
+    return request.blueprint == "iiif" or request.path == "/list.json"
+
+
 def allowed_origin() -> str | None:
-    """The origin that may read this request's answer, if the keeper allows one."""
+    """The origin that may read this request's answer, if any."""
+    if is_open_to_all_sites():
+        return "*"
     origins = site().settings.allowed_origins
     if not origins or request.blueprint not in CROSS_ORIGIN_BLUEPRINTS:
         return None

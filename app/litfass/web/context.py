@@ -12,6 +12,7 @@ from litfass.progress import log
 from litfass.search import Collection, View
 from litfass.staff.accounts import Accounts, Role, User
 from litfass.store.reader import MOVED_ON, raise_unless_outdated
+from litfass.tiling.pyramids import Pyramids
 from litfass.web.admission import Admission
 from litfass.web.settings import Settings
 
@@ -39,6 +40,7 @@ class Site:
     collection: Collection
     admission: Admission
     accounts: Accounts
+    pyramids: Pyramids
     warm_up_failed: bool = False
 
     def has_staff(self) -> bool:

@@ -1,20 +1,26 @@
 """Lists to take away: results, the visitor's own list and the duplicates."""
 
 from collections.abc import Sequence
+from urllib.parse import urlencode
 
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, Response, request
 
 from litfass.search.copies import reviewed_rows
-from litfass.search.export import groups_csv, iiif_manifest, results_csv
+from litfass.search.export import groups_csv, results_csv
 from litfass.search.item import Item
+from litfass.search.manifests import Manifests
+from litfass.search.packed_ids import pack_ids, unpack_ids
+from litfass.search.query import MAX_TOP
 from litfass.web.context import site, view
 from litfass.web.examples import read_examples
 from litfass.web.forms import page_order, read_list, read_query
+from litfass.web.iiif import json_ld
 from litfass.web.lanes import search_slot
-from litfass.web.links import here
 from litfass.web.network import home_address
 
 blueprint = Blueprint("downloads", __name__)
+
+_MOST_PLAIN_IDS = 100
 
 
 @blueprint.route("/search.<any(csv, json):kind>", methods=["GET", "POST"])
@@ -31,9 +37,10 @@ def results(kind: str) -> Response:
 
 @blueprint.route("/list.<any(csv, json):kind>", methods=["GET", "POST"])
 def visitors_list(kind: str) -> Response:
-    """The items of the visitor's list."""
-    item_ids = read_list()
-    return _download(view().items(item_ids), "list", kind)
+    """The items of the visitor's list, or of an exported manifest, whose id leads here."""
+    item_ids = read_list() or unpack_ids(view().snapshot, request.args.get("packed", ""))[:MAX_TOP]
+    name = "results" if request.args.get("name") == "results" else "list"
+    return _download(view().items(item_ids), name, kind)
 
 
 @blueprint.get("/duplicates.csv")
@@ -55,9 +62,17 @@ def _download(items: Sequence[Item], name: str, kind: str) -> Response:
         return csv_attachment(results_csv(items), f"{name}.csv")
     settings = site().settings
     home = home_address(settings)
-    address = home + here()
-    manifest = iiif_manifest(items, f"{settings.name}: {name}", home, address)
-    return _as_attachment(jsonify(manifest), f"{name}-iiif.json")
+    address = f"{home}list.json?{_listing(items, name)}"
+    manifest = Manifests(view(), home).of_list(items, f"{settings.name}: {name}", address)
+    return _as_attachment(json_ld(manifest), f"{name}-iiif.json")
+
+
+def _listing(items: Sequence[Item], name: str) -> str:
+    """The query that names these very items. A search may have had an upload, and finds others next week."""
+    item_ids = [item.id for item in items]
+    if len(item_ids) <= _MOST_PLAIN_IDS:
+        return urlencode({"name": name, "id": item_ids}, doseq=True)
+    return urlencode({"name": name, "packed": pack_ids(view().snapshot, item_ids)})
 
 
 def _as_attachment(response: Response, name: str) -> Response:

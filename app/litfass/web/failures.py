@@ -11,7 +11,7 @@ from litfass.web.presenting import render
 from litfass.web.uploads import BrokenUpload, FormTooLarge
 
 _BAD_INPUT = ("bad_image", "bad_query", "bad_descriptor", "bad_change", "bad_account")
-_STATUS = dict.fromkeys(_BAD_INPUT, 400) | {"not_found": 404, "too_large": 413}
+_STATUS = dict.fromkeys(_BAD_INPUT, 400) | {"not_found": 404, "too_large": 413, "not_implemented": 501}
 _CODES = {400: "bad_query", 404: "not_found", 413: "too_large", 503: "busy"}
 
 

@@ -14,8 +14,11 @@ _CACHE_CONTROL = "private, max-age=600"
 @blueprint.get("/items/<item_id>/<any(thumbnail, preview):size>.jpg")
 def picture(item_id: str, size: PreviewSize) -> Response:
     """An item's thumbnail or preview."""
-    content = view().preview(item_id, size)
-    response = Response(content, mimetype="image/jpeg", headers={"Cache-Control": _CACHE_CONTROL})
+    return picture_response(view().preview(item_id, size), "image/jpeg")
+
+
+def picture_response(content: bytes, media_type: str) -> Response:
+    response = Response(content, mimetype=media_type, headers={"Cache-Control": _CACHE_CONTROL})
     response.add_etag()
     response.make_conditional(request)
     return response

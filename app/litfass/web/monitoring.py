@@ -20,6 +20,7 @@ _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 _QUIET_ENDPOINTS = (
     "static",
     "media.picture",
+    "iiif.image",
     "api.health",
     "metrics",
     "staff.donations.picture",

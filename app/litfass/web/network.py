@@ -61,12 +61,26 @@ def is_https(settings: Settings) -> bool:
 
 def home_address(settings: Settings) -> str:
     """The start page's whole address, with its final slash."""
-    return settings.public_url.rstrip("/") + "/" if settings.public_url else request.url_root
+    if settings.public_url:
+        return settings.public_url.rstrip("/") + "/"
+    home = urlsplit(request.url_root)
+    return home._replace(scheme="https" if is_https(settings) else home.scheme).geturl()
 
 
 def is_from_another_site(settings: Settings) -> bool:
     """Whether a page of another origin has sent the request."""
     if request.origin is None or request.headers.get("Sec-Fetch-Site") == "same-origin":
         return False
+    return not _is_own(request.origin, settings)
+
+
+def is_embedded_elsewhere(settings: Settings) -> bool:
+    """Whether a page of another origin shows the answer. An `<img>` sends no `Origin`."""
+    if relation := request.headers.get("Sec-Fetch-Site"):  # Browsers send it only over HTTPS.
+        return relation in ("cross-site", "same-site")
+    return request.referrer is not None and not _is_own(request.referrer, settings)
+
+
+def _is_own(address: str, settings: Settings) -> bool:
     own = (request.host, urlsplit(settings.public_url).netloc)
-    return request.origin.partition("://")[2] not in filter(None, own)
+    return address.partition("://")[2].partition("/")[0] in filter(None, own)

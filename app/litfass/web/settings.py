@@ -9,8 +9,10 @@ from pydantic import Field, FilePath, SecretStr, ValidationError, ValidationInfo
 from pydantic_core import PydanticUseDefault
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from litfass.catalogue.levels import PUBLIC_PIXELS
 from litfass.errors import LitfassError
 from litfass.machine import cores
+from litfass.store.previews import THUMBNAIL_SIDE
 
 Network: TypeAlias = IPv4Network | IPv6Network
 
@@ -53,6 +55,18 @@ class Settings(BaseSettings):
         "",
         pattern=r"^(/[\w.~-]+)*/?$",
         description="A sub-path such as `/posters`, if the proxy passes it on.",
+    )
+
+    public_pixels: int = Field(
+        PUBLIC_PIXELS,
+        ge=THUMBNAIL_SIDE,
+        description="The longest side in which all but the staff see a picture.",
+    )
+    tile_cache_mb: float = Field(
+        2000,
+        ge=0,
+        allow_inf_nan=False,
+        description="The most megabytes of cached tiles. With 0, only previews serve.",
     )
 
     max_upload_mb: float = Field(100, gt=0, description="The most megabytes that one request may carry.")
@@ -116,6 +130,10 @@ class Settings(BaseSettings):
             problem = error.errors()[0]
             message = problem["msg"].removeprefix("Value error, ")
             raise LitfassError(f"LITFASS_{str(problem['loc'][0]).upper()}: {message}") from None
+
+    @property
+    def tile_cache_bytes(self) -> int:
+        return int(self.tile_cache_mb * 1e6)
 
     @property
     def max_upload_bytes(self) -> int:

@@ -1,7 +1,7 @@
 """Decode a JPEG at the smallest scale that still gives working size."""
 
 from contextlib import suppress
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from PIL import Image, JpegImagePlugin
 
@@ -18,6 +18,9 @@ from litfass.images.jpeg.markers import (
 from litfass.images.limits import Cost, Limits
 from litfass.images.pillow_decoder import decode_whole, to_raster
 from litfass.images.raster import Raster, reduction
+
+if TYPE_CHECKING:
+    from litfass.images.vips_pipeline import Stream
 
 _MOST_COEFFICIENT_BYTES = 512 * 2**20
 
@@ -40,6 +43,18 @@ def decode_jpeg(file: BinaryIO, limits: Limits) -> Raster:
         with suppress(OSError, Image.DecompressionBombError):
             return _decode_with_pillow(file)
         return _decode_with_vips(file, frame)
+
+
+def stream_jpeg(file: BinaryIO) -> "Stream | None":
+    """For a file that `decode_jpeg` has accepted, so a missing end marker is let pass."""
+    import pyvips
+
+    from litfass.images import vips_decoder
+
+    if read_frame(file).marker == LOSSLESS_HUFFMAN:
+        return None
+    source = vips_decoder.open_source(file)
+    return vips_decoder.to_stream(pyvips.Image.jpegload_source(source, access="sequential"), source)
 
 
 def _cost(file: BinaryIO, frame: Frame, coded_bytes: int) -> Cost:

@@ -24,7 +24,7 @@ def decode_jpeg2000(file: BinaryIO, limits: Limits) -> Raster:
     file = _with_end_marker(file)
     if len(header.depths) > 4:
         raise ImageError(f"the JPEG 2000 file has {len(header.depths)} channels, which is unsupported")
-    halvings = min(header.levels, reduction(header.width, header.height).bit_length() - 1)
+    halvings = min(header.levels, reduction(header.width, header.height, limits.side).bit_length() - 1)
     opened = _open(file)
     if opened.size != (header.width, header.height):  # Pillow would allocate the one that wasn't checked.
         raise ValueError("its two headers disagree on its size")
@@ -32,7 +32,7 @@ def decode_jpeg2000(file: BinaryIO, limits: Limits) -> Raster:
         halvings = 0  # An average of palette indices is no colour.
     with limits.admit(header.width, header.height, _cost(header, halvings, file_size(file))):
         image = _correct_depth(_load(opened, halvings), file, header, halvings)
-        raster = to_raster(image, (header.width, header.height))
+        raster = to_raster(image, (header.width, header.height), limits.side)
     return replace(raster, icc_profile=header.icc_profile)
 
 

@@ -19,12 +19,12 @@ _READ_AHEAD_BYTES = 2**22
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
 
 
-def shrink_chunks(file: BinaryIO, layout: Layout) -> Samples:
-    """The first directory at near working size (height × width × channels), in the type that it stores.
+def shrink_chunks(file: BinaryIO, layout: Layout, side: int) -> Samples:
+    """The first directory at a long side near `side` (height × width × channels), in the type that it stores.
 
     Lab's signed channels are offset by half their range, so that they can be averaged.
     """
-    factor = reduction(layout.width, layout.height)
+    factor = reduction(layout.width, layout.height, side)
     shape = (math.ceil(layout.height / factor), math.ceil(layout.width / factor), layout.channels)
     sums = np.zeros(shape, np.float32)
     file.seek(0)

@@ -17,6 +17,7 @@ from litfass.images.raster import Raster
 from litfass.images.tiff.directories import Directory, Photometric, Tag
 from litfass.images.tiff.layout import ExtraSample, Layout, read_layout
 from litfass.images.tiff.pages import Page, find_first_page
+from litfass.images.vips_pipeline import Stream, lay_on_white, shrink
 
 _UNCOMPRESSED = 1
 _OLD_JPEG = 6
@@ -48,12 +49,27 @@ def decode_page(page: Page, limits: Limits) -> Raster:
     full = page.full
     limits.check_pixels(full.width, full.height)
     return replace(
-        _decode(page.smallest_sufficient_level(), limits),
+        _decode(page.smallest_sufficient_level(limits.side), limits),
         stored_size=(full.width, full.height),
         orientation=full.integer(Tag.ORIENTATION, 1),
-        icc_profile=full.data(Tag.ICC_PROFILE, _MAX_PROFILE_BYTES) or None,
+        icc_profile=_profile(full),
         resolution=full.resolution,
     )
+
+
+def stream_page(page: Page) -> Stream | None:
+    """None unless libvips gets the page's colours right by itself."""
+    full = page.full
+    layout = read_layout(full)
+    if not _suits_vips(layout) or layout.photometric in _LAB or _false_photometric(layout) is not None:
+        return None
+    source = vips_decoder.open_source(full.as_file({}))
+    on_white = lay_on_white(_load(source), has_alpha=layout.may_have_alpha)
+    return Stream(on_white, source, full.integer(Tag.ORIENTATION, 1), _profile(full), layout.declared_white)
+
+
+def _profile(directory: Directory) -> bytes | None:
+    return directory.data(Tag.ICC_PROFILE, _MAX_PROFILE_BYTES) or None
 
 
 def _decode(directory: Directory, limits: Limits) -> Raster:
@@ -97,19 +113,24 @@ def _suits_tifffile(layout: Layout) -> bool:
     )
 
 
-def _decode_with_vips(directory: Directory, layout: Layout, limits: Limits) -> Raster:
-    # libvips gets these colour spaces wrong, so it is told that they are RGB and passes them through.
+def _false_photometric(layout: Layout) -> Photometric | None:
+    """libvips gets some colour spaces wrong. Told that they are this one, it passes them through."""
     is_lab = layout.photometric in _LAB and layout.bits == 8
     is_ycbcr = layout.photometric == Photometric.YCBCR and not layout.is_subsampled
-    passes_through = layout.channels >= 3 and (is_lab or (is_ycbcr and layout.compression != _JPEG))
-    told = Photometric.RGB if passes_through else None
+    if layout.channels >= 3 and (is_lab or (is_ycbcr and layout.compression != _JPEG)):
+        return Photometric.RGB
     # It would also invert deep samples over their whole range, of which they may use only a part.
     if layout.photometric == Photometric.WHITE_IS_ZERO and layout.bits >= 16:
-        passes_through = True
-        told = Photometric.BLACK_IS_ZERO
+        return Photometric.BLACK_IS_ZERO
+    return None
+
+
+def _decode_with_vips(directory: Directory, layout: Layout, limits: Limits) -> Raster:
+    told = _false_photometric(layout)
+    passes_through = told is not None
     view = directory.as_file({} if told is None else {Tag.PHOTOMETRIC: told})
     source = vips_decoder.open_source(view)
-    image = pyvips.Image.tiffload_source(source, access="sequential", fail_on="error", unlimited=True)
+    image = _load(source)
     cost = vips_decoder.streaming_cost(image, held_bytes=_bytes_held_by_vips(layout), slowness=3)
     if passes_through and layout.photometric == Photometric.CIE_LAB:
         image = image ^ ([0, 128, 128] + [0] * (image.bands - 3))  # Signed channels can't be averaged.
@@ -117,7 +138,11 @@ def _decode_with_vips(directory: Directory, layout: Layout, limits: Limits) -> R
         image = image.colourspace("srgb")
         cost = cost._replace(nanoseconds=4 * cost.nanoseconds)
     with limits.admit(layout.width, layout.height, cost):
-        return _to_raster(image, directory, layout, is_as_stored=passes_through)
+        return _to_raster(image, directory, layout, limits.side, is_as_stored=passes_through)
+
+
+def _load(source: pyvips.Source) -> pyvips.Image:
+    return pyvips.Image.tiffload_source(source, access="sequential", fail_on="error", unlimited=True)
 
 
 def _bytes_held_by_vips(layout: Layout) -> int:
@@ -141,14 +166,14 @@ def _decode_with_tifffile(directory: Directory, layout: Layout, limits: Limits) 
         8 * decoded_bytes + 10 * _NANOSECONDS_PER_CHUNK * layout.chunks,
     )
     with limits.admit(layout.width, layout.height, cost):
-        image = vips_decoder.from_samples(shrink_chunks(directory.as_file({}), layout))
+        image = vips_decoder.from_samples(shrink_chunks(directory.as_file({}), layout, limits.side))
     if layout.photometric == Photometric.CMYK and layout.channels >= 4:
         image = image.copy(interpretation="cmyk")
     elif layout.photometric in (Photometric.WHITE_IS_ZERO, Photometric.BLACK_IS_ZERO):
         image = image[: min(2, layout.channels)]
     if layout.extra_sample == ExtraSample.PREMULTIPLIED_ALPHA and image.format in ("uchar", "ushort"):
         image = image.unpremultiply(max_alpha=2**layout.bits - 1).cast(image.format)
-    return _to_raster(image, directory, layout, is_as_stored=True)
+    return _to_raster(image, directory, layout, limits.side, is_as_stored=True)
 
 
 def _decode_with_pillow(directory: Directory, layout: Layout, limits: Limits) -> Raster:
@@ -159,7 +184,9 @@ def _decode_with_pillow(directory: Directory, layout: Layout, limits: Limits) ->
     return decode_whole(TiffImageFile(view), limits, buffer_bytes=buffer_bytes)
 
 
-def _to_raster(image: pyvips.Image, directory: Directory, layout: Layout, *, is_as_stored: bool) -> Raster:
+def _to_raster(
+    image: pyvips.Image, directory: Directory, layout: Layout, side: int, *, is_as_stored: bool
+) -> Raster:
     """Shrink an image. With `is_as_stored`, its channels are still in the file's own colour space."""
     photometric = layout.photometric if is_as_stored else None
     is_luma_and_chroma = photometric in (*_LAB, Photometric.YCBCR) and layout.channels >= 3
@@ -168,9 +195,7 @@ def _to_raster(image: pyvips.Image, directory: Directory, layout: Layout, *, is_
         white_shares = [1, 0.5, 0.5]
     elif photometric == Photometric.WHITE_IS_ZERO:
         white_shares = [0]
-    shrunk = vips_decoder.shrink(
-        image, has_alpha=layout.extra_sample != ExtraSample.UNSPECIFIED, white=white_shares
-    )
+    shrunk = shrink(lay_on_white(image, has_alpha=layout.may_have_alpha, white=white_shares), side)
     if is_luma_and_chroma:
         pixels = to_eight_bits(shrunk.colours, 2**layout.bits - 1)
         small = _from_ycbcr(pixels, directory) if photometric == Photometric.YCBCR else _from_lab(pixels)

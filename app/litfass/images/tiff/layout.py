@@ -37,6 +37,11 @@ class Layout:
     largest_coded_chunk: int
 
     @property
+    def may_have_alpha(self) -> bool:
+        """Whether a channel after the colours would be opacity."""
+        return self.extra_sample != ExtraSample.UNSPECIFIED
+
+    @property
     def pixel_bytes(self) -> int:
         """The size of a decoded pixel."""
         return self.channels * math.ceil(self.bits / 8)

@@ -30,12 +30,10 @@ class Page:
     full: Directory
     smaller: list[Directory] = field(default_factory=list)
 
-    def smallest_sufficient_level(self) -> Directory:
-        """The directory that is quickest to decode and still has working size."""
+    def smallest_sufficient_level(self, side: int = SMALLEST_WORKING_SIDE) -> Directory:
+        """The directory that is quickest to decode and still has a long side of `side`."""
         levels = [
-            level
-            for level in self.smaller
-            if _long_side(level) >= SMALLEST_WORKING_SIDE and _is_level_of(level, self.full)
+            level for level in self.smaller if _long_side(level) >= side and _is_level_of(level, self.full)
         ]
         return min(levels, key=_long_side, default=self.full)
 
