@@ -36,6 +36,12 @@ SECRETS = {
     "reading-room": ["xroom", "x-5", "xtitle", "xartist", "xtheme", "xvault"],
 }
 PRIVATE_COLUMN = "geheimrat"
+IMAGE_REQUESTS = {
+    "region": ["full", "0,0,9999,9999"],
+    "size": ["max"],
+    "rotation": ["0"],
+    "file_name": ["default.jpg"],
+}
 READING_ROOM = {"environ_base": {"REMOTE_ADDR": "10.1.2.3"}}
 
 
@@ -78,6 +84,8 @@ def addresses(app, ids):
         for name, converter in rule._converters.items():
             if isinstance(converter, AnyConverter):
                 choices[name] = sorted(converter.items)
+            elif rule.endpoint == "iiif.image" and name in IMAGE_REQUESTS:
+                choices[name] = IMAGE_REQUESTS[name]
             else:
                 choices[name] = range(3) if isinstance(converter, IntegerConverter) else [*ids, "X-4"]
         for values in itertools.product(*choices.values()):
@@ -101,6 +109,7 @@ def walk(library, client, is_signed_in=False, **options):
         {"year_to": 1600},
         *({name: word} for name in ("q", "ask", "creator", "folder") for word in ("Xartist", "xvault")),
         {"facet": "thema=Xtheme"},
+        {"packed": "".join(one[:7] for one in ids)},
         *(
             dict.fromkeys(names, one) | {"facets": 1}
             for one in ids
@@ -138,7 +147,7 @@ def leaks(site, responses, level):
         text += str(response.headers.get("Location")).lower()
         if any(secret in text and secret not in sent.lower() for secret in [*ids, *SECRETS[level]]):
             found.add(route)
-        if response.status_code == 200 and any(f"/{one}" in sent for one in ids):
+        if response.status_code in (200, 303) and any(f"/{one}" in sent for one in ids):
             found.add(route)
         if any(mark in text for mark in (f'"year_from":{year}', f'value="{year}')) and "1600" not in sent:
             found.add(route)
@@ -209,6 +218,11 @@ def test_a_hidden_picture_is_answered_like_one_that_never_was(site):
         "/items/{}",
         "/items/{}/thumbnail.jpg",
         "/items/{}/preview.jpg",
+        "/items/{}/manifest.json",
+        "/iiif/{}",
+        "/iiif/{}/info.json",
+        "/iiif/{}/full/max/0/default.jpg",
+        "/iiif/{}/full/nonsense/0/default.jpg",
         "/api/items/{}",
         "/api/search?item={}",
     ):
@@ -235,6 +249,12 @@ def test_no_route_gives_the_public_more_than_a_thumbnail_of_that_level(site):
 
     assert sides(site.public_walk) == {400}
     assert sides(site.room_walk) == sides(site.staff_walk) == {400, 948}
+
+
+@pytest.mark.parametrize("audience", ["room", "staff"])
+def test_nothing_restricted_may_be_read_by_another_site(site, audience):
+    responses = getattr(site, f"{audience}_walk")
+    assert {route for route, _, response in responses if response.access_control_allow_origin} == set()
 
 
 def test_a_released_picture_shows_again(library):

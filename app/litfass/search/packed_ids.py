@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from litfass.store import Snapshot, queries
 
 _START_LENGTH = 7
-_PART = re.compile(rf"\.[a-z2-7]{{12}}|[a-z2-7]{{{_START_LENGTH}}}")
 
 
 def pack_ids(snapshot: Snapshot, item_ids: Sequence[str]) -> str:
@@ -24,6 +23,7 @@ def pack_ids(snapshot: Snapshot, item_ids: Sequence[str]) -> str:
 
 def unpack_ids(snapshot: Snapshot, packed: str) -> list[str]:
     """What names no item is left out."""
-    starts = [part.lstrip(".") for part in _PART.findall(packed)]
+    parts = re.findall(rf"\.[a-z2-7]{{12}}|[a-z2-7]{{{_START_LENGTH}}}", packed)
+    starts = [part.lstrip(".") for part in parts]
     meant = queries.oldest_ids_starting(snapshot, starts)
     return [meant[start] for start in starts if start in meant]

@@ -24,7 +24,7 @@ from litfass.tiling.parameters import parse_request
 
 _MAX_MEMORY_BYTES = 2 * 2**30
 _MAX_SECONDS = 600
-_NICENESS = 10
+_NICENESS = 5
 _STORED_TILE_SIDE = 256
 _JPEG_QUALITY = 89  # From 90 on, libvips stores RGB, in about three times the bytes.
 _COMPARED_SIDE = 32
