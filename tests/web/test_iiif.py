@@ -8,6 +8,8 @@ from PIL import Image
 
 import litfass
 from desk import Desk
+from helpers import QUICK
+from iiif_server import IiifServer
 from library import Library, artwork, touch
 from litfass.errors import LitfassError
 from litfass.web import create_app
@@ -205,3 +207,13 @@ def test_ids_are_whole_addresses_behind_a_proxy(held, settings, path, home):
     headers = {"X-Forwarded-Proto": "https"}
     assert client.get(f"{path}{service}/info.json", headers=headers).json["id"] == home + service
     assert client.get(path + service, headers=headers).location == f"{home}{service}/info.json"
+
+
+def test_a_harvested_canvas_has_the_size_of_its_preview(store, cache):
+    with IiifServer() as source:
+        litfass.index(f"{source.base}/top", store=store, rate=1000, **QUICK)
+        source.shutdown()
+    item = max(litfass.Collection(store).sample(9), key=lambda item: item.height)
+    client = create_app(store=store, public_pixels=9000).test_client()
+    preview = picture(client.get(f"/items/{item.id}/preview.jpg"))
+    assert client.get(f"/iiif/{item.id}/info.json").json["height"] == preview.height < item.height
