@@ -17,7 +17,9 @@ def test_descriptions_work_in_both_languages_and_blend_with_words(described_stor
         "schneebedeckte Berge": "0.jpg",
     }.items():
         assert described.search(text=text, loose=True).results[0].path == path
-    assert len(described.search(text="far more than sixty-four tokens " * 15, loose=True).results) == 8
+    assert (
+        len(described.search(text="far more than sixty-four tokens " * 15, loose=True).results) == 8
+    )
     blended = described.search(ask="flowers", top=2).results
     assert [(result.path, result.why) for result in blended] == [
         ("6.jpg", ["title"]),
