@@ -48,6 +48,12 @@ class SharedShelfMarkError(QueryError):
         self.ids = ids
 
 
+class UnsupportedError(LitfassError):
+    """A request is well formed, but asks for an optional feature of a standard that Litfass lacks."""
+
+    code = "not_implemented"
+
+
 class NotFoundError(LitfassError):
     code = "not_found"
 

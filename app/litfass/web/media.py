@@ -15,10 +15,13 @@ _CACHE_CONTROL = "private, max-age=600"
 @blueprint.get("/items/<item_id>/<any(thumbnail, preview):size>.jpg")
 def picture(item_id: str, size: PreviewSize) -> Response:
     """An item's thumbnail or preview."""
-    content = view().preview(item_id, size)
+    return picture_response(view().preview(item_id, size), "image/jpeg")
+
+
+def picture_response(content: bytes, media_type: str) -> Response:
     # An address without a version would go on showing a file that has been replaced.
     caching = _CACHE_CONTROL if "v" in request.args else "private, no-cache"
-    response = Response(content, mimetype="image/jpeg", headers={"Cache-Control": caching})
+    response = Response(content, mimetype=media_type, headers={"Cache-Control": caching})
     response.add_etag()
     response.make_conditional(request)
     return response
