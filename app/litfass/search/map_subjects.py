@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from litfass.arrays import Floats, Rows
+from litfass.nearest.distances import unit
 from litfass.progress import log
 from litfass.search.map_terms import Term
 from litfass.search.map_vocabulary import DECOYS, SUBJECTS, THINGS
@@ -17,6 +18,7 @@ from litfass.store import MatrixRecord, Snapshot
 _PLAUSIBLE = 0.075
 _ABOVE_GIBBERISH = 0.025
 _NEAR_BEST = 0.01
+_RANDOM_LETTERS = ("wtgmn", "lqcxavk", "ldsgw", "ykazuofhe", "alnjh", "rbvumq", "fexzt", "ojpnicw")
 
 _TERMS = [Term("subject", subject.english) for subject in SUBJECTS]
 _GERMAN = {subject.english: subject.german for subject in SUBJECTS}
@@ -69,7 +71,8 @@ def _encode(snapshot: Snapshot, models: Models, record: MatrixRecord) -> Subject
         encoder = models.text_encoder(snapshot, record)
         subjects = np.stack([encoder.encode(subject.phrase) for subject in SUBJECTS])
         decoys = np.stack([encoder.encode(phrase) for phrase in DECOYS])
+        gibberish = unit(np.sum([encoder.encode(word) for word in _RANDOM_LETTERS], axis=0))
     except Exception as error:  # Whatever it is, the map can do without subjects.
         log.error("The map's regions get no subjects: %s", error)
         return None
-    return SubjectVectors(subjects, decoys, encoder.gibberish)
+    return SubjectVectors(subjects, decoys, gibberish)
