@@ -19,6 +19,8 @@ export function complain(name, files = []) {
   announce(names ? `${names}: ${status.dataset[name]}` : status.dataset[name], { isProblem: true });
 }
 
+export const uploadLimit = Number(status.dataset.limit);
+
 status.addEventListener("click", () => say());
 addEventListener("keydown", ({ key }) => key === "Escape" && say());
 addEventListener("pagehide", () => say());

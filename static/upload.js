@@ -1,10 +1,10 @@
 // Search as soon as a picture is chosen, dropped or pasted.
 
 import { go } from "./navigation.js";
-import { complain, status } from "./status.js";
+import { complain, uploadLimit } from "./status.js";
 
 function fits(files) {
-  const isSmallEnough = files.reduce((size, file) => size + file.size, 0) <= Number(status.dataset.limit);
+  const isSmallEnough = files.reduce((size, file) => size + file.size, 0) <= uploadLimit;
   if (!isSmallEnough) complain("tooLarge", files);
   return isSmallEnough;
 }

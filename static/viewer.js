@@ -71,15 +71,16 @@ plate.addEventListener("click", (event) => {
   turnTo(link);
 });
 
-// OpenSeadragon's own keys would also turn and mirror the picture.
+const turn = (way) => () => turnTo(plate.querySelector(`a[rel=${way}]`));
+const keys = { "+": actions.in, "=": actions.in, "-": actions.out, 0: actions.whole, f: actions.full, PageUp: turn("prev"), PageDown: turn("next") };
+
+// Only the arrows are left to OpenSeadragon. Its other keys assume an American keyboard, and turn and mirror the picture.
 viewer.addHandler("canvas-key", (event) => {
-  const { key, ctrlKey, metaKey } = event.originalEvent;
-  const turn = { PageUp: "prev", PageDown: "next" }[key];
-  event.preventDefaultAction = !/^(Arrow\w+|[-+=_0])$/.test(key);
-  if (ctrlKey || metaKey || !(turn || key === "f")) return;
+  const { key, ctrlKey, metaKey, altKey } = event.originalEvent;
+  event.preventDefaultAction = !key.startsWith("Arrow");
+  if (ctrlKey || metaKey || altKey || !keys[key]) return;
   event.originalEvent.preventDefault();
-  if (turn) turnTo(plate.querySelector(`a[rel=${turn}]`));
-  else actions.full();
+  keys[key]();
 });
 
 // The box was drawn in shares of the viewer, and must become shares of the picture.

@@ -34,7 +34,7 @@ def test_an_installed_copy_serves_outside_the_checkout(origin, demo_store, poste
     with (tmp_path / "site/litfass/static/site.css").open("a") as styles:
         styles.write("/* installed */")
     with serving(tmp_path / "site/bin/litfass", "serve", "--store", demo_store) as server:
-        assert b"Find a poster" in server.client.request("/")
+        assert b"Find it by its picture" in server.client.request("/")
         assert server.client.request("/static/site.css").endswith(b"/* installed */")
 
 

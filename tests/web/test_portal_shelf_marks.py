@@ -86,8 +86,8 @@ def test_the_staff_have_their_own_choice(portal):
 @pytest.mark.parametrize(("mark", "unknown"), [("X/9", "Y/8"), ("Alt 1", "Alt 2")], ids=["hidden", "private"])
 def test_a_hidden_or_private_mark_is_like_one_that_never_was(portal, path, mark, unknown):
     hidden, never = (portal.visitor.get(path.format(one)) for one in (mark, unknown))
-    assert hidden.status_code == 404
-    assert hidden.text.partition("<footer>")[0].replace(mark, unknown) == never.text.partition("<footer>")[0]
+    assert hidden.status_code == (200 if path.startswith("/search") else 404)  # A page goes on without it.
+    assert hidden.text.replace(mark, unknown).replace(quote(mark), quote(unknown)) == never.text
 
 
 def test_a_private_column_of_shelf_marks_finds_nothing(library):
