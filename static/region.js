@@ -31,7 +31,7 @@ function begin(picture) {
   Object.assign(picture, { tabIndex: -1, role: "application", ariaLabel: picture.dataset.hint });
   picture.classList.add("cropping");
   picture.focus();
-  announce(picture.dataset.hint);
+  announce(matchMedia("(pointer: coarse)").matches ? picture.dataset.touchHint : picture.dataset.hint);
   draw(OFFERED);
 }
 

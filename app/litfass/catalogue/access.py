@@ -44,9 +44,8 @@ class Access:
 
     levels: Levels
     own: Levels  # What the picture passes on to its copies.
-    original: (
-        Rows  # The restricted picture that it is a copy of or joined to, if that decides its level. Else -1.
-    )
+    # The restricted picture that it is a copy of or joined to, if that decides its level. Else -1.
+    original: Rows
     is_by_join: Mask
     decisions: dict[int, Decision]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from litfass.arrays import Bytes, Mask
 from litfass.errors import StoreError
-from litfass.identify.keypoints import Keypoints, as_points, query_keypoints, unpack
+from litfass.identify.keypoints import Keypoints, as_points, keypoints_of, query_keypoints
 from litfass.identify.segment import Segment
 from litfass.identify.shortlist import shortlist
 from litfass.identify.verdict import Finding, in_order, settle, verify
@@ -67,7 +67,7 @@ class Finder:
 
     def copies_of(self, row: int, allowed: Mask) -> list[Finding]:
         """Do the same for an item, from its stored keypoints. It doesn't find itself."""
-        return self._find(self._keypoints(row), self._pixels(row), allowed, row)
+        return self._find(keypoints_of(self._records[row]), self._pixels(row), allowed, row)
 
     def _find(self, query: Keypoints, pixels: Pixels, allowed: Mask, own_row: int = _NO_ROW) -> list[Finding]:
         item_pixels = cache(self._pixels)
@@ -79,7 +79,7 @@ class Finder:
             patience = _PATIENCE_WITH_WEAK if weak else _PATIENCE
             if (weak and identified) or misses >= patience:
                 break
-            finding = verify(row, self._keypoints(row), item_pixels, query, pixels)
+            finding = verify(row, keypoints_of(self._records[row]), item_pixels, query, pixels)
             if finding:
                 findings.append(finding)
             if finding and finding.verified:
@@ -90,15 +90,15 @@ class Finder:
 
         def same_design(first: int, second: int) -> bool:
             found = verify(
-                first, self._keypoints(first), item_pixels, self._keypoints(second), item_pixels(second)
+                first,
+                keypoints_of(self._records[first]),
+                item_pixels,
+                keypoints_of(self._records[second]),
+                item_pixels(second),
             )
             return found is not None and found.verified
 
         return settle(findings, same_design)
-
-    def _keypoints(self, row: int) -> Keypoints:
-        points = as_points(self._records[row])
-        return unpack(points[points["size"] > 0])
 
     def _pixels(self, row: int) -> Pixels:
         pixels = cv2.imdecode(np.frombuffer(self._thumbnail(row), np.uint8), cv2.IMREAD_GRAYSCALE)

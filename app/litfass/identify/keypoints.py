@@ -82,6 +82,12 @@ def as_points(records: Bytes) -> PackedPoints:
     return records.reshape(-1).view(POINT)
 
 
+def keypoints_of(record: Bytes) -> Keypoints:
+    """Unpack what `item_record` made."""
+    points = as_points(record)
+    return unpack(points[points["size"] > 0])
+
+
 def unpack(points: PackedPoints) -> Keypoints:
     return Keypoints(
         xy=points["xy"] / np.float32(65535),

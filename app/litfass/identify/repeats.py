@@ -24,7 +24,7 @@ from litfass.identify.keypoints import (
     as_points,
     decode,
     item_record,
-    unpack,
+    keypoints_of,
 )
 from litfass.identify.shortlist import shortlist
 from litfass.images import Pixels, fit, grey
@@ -122,11 +122,11 @@ def find_repeat(new: Impression, earlier: Sequence[Impression]) -> int | None:
         # The same file again, however few keypoints it has.
         if impression.thumbnail == new.thumbnail and np.array_equal(impression.vector, new.vector):
             return index
-    keypoints = _keypoints(new)
+    keypoints = keypoints_of(new.record)
     candidates = _like_in_keypoints(keypoints, earlier) + _like_in_vector(new, earlier)
     for index in dict.fromkeys(candidates):
         # The strongest placement may be the table's, so the next is tried too.
-        for alignment in alignments(_keypoints(earlier[index]), keypoints):
+        for alignment in alignments(keypoints_of(earlier[index].record), keypoints):
             if alignment.inliers < _MIN_INLIERS:
                 continue
             if _same_poster(_pixels(earlier[index]), _pixels(new), alignment.homography):
@@ -189,11 +189,6 @@ def _compare_part(part: _Part, photo: Pixels, other: Pixels, homography: Reals) 
     scale = max(pixels.shape) / side
     to_whole = np.array([(scale, 0, part.left / side), (0, scale, part.top / side), (0, 0, 1)])
     return compare(pixels, other, homography @ to_whole)
-
-
-def _keypoints(impression: Impression) -> Keypoints:
-    points = as_points(impression.record)
-    return unpack(points[points["size"] > 0])
 
 
 def _pixels(impression: Impression) -> Pixels:

@@ -131,8 +131,8 @@ class Accounts:
         tables.update_user(self._store, key, "password", _hash(password))
         tables.delete_credentials(self._store, key, ["login"])
 
-    def revoke(self, name: str, kinds: tuple[CredentialKind, ...] = ("login", "token")) -> None:
-        tables.delete_credentials(self._store, self._named(name).key, kinds)
+    def revoke(self, name: str) -> None:
+        tables.delete_credentials(self._store, self._named(name).key, ("login", "token"))
 
     def issue(self, name: str, kind: CredentialKind, seconds: float | None = None) -> str:
         """Make a login or an API token. Only its digest is kept."""

@@ -110,9 +110,8 @@ def _guard_caches(response: Response) -> Response:
     if caller().audience != "public" or request.path.startswith("/staff/"):
         response.headers["Cache-Control"] = "private, no-store"
     elif site().settings.reading_room:
-        response.headers.setdefault(
-            "Cache-Control", "private"
-        )  # Or the reading room might get the public's page.
+        # Or the reading room might get the public's page.
+        response.headers.setdefault("Cache-Control", "private")
     if site().has_staff():
         response.vary.update(("Cookie", "Authorization"))
     return response
