@@ -40,7 +40,7 @@ ON_POSTERS = [
     *("a dragon", "ein Drache", "a flag", "eine Fahne", "a bicycle", "ein Fahrrad", "a dog", "ein Hund"),
 ]
 
-# Absent too, and written after the thresholds were chosen.
+# Absent too. These had less say in the thresholds.
 FURTHER_ABSENT = [
     *(
         "a submarine sandwich",

@@ -159,8 +159,8 @@ def run(scratch: Path) -> dict[str, Any]:
         "absent_things_without_a_result": {
             "wang": _silent(wang, phrases.ABSENT),
             "historic": _silent(historic, phrases.ABSENT),
-            "held_out_wang": _silent(wang, phrases.FURTHER_ABSENT),
-            "held_out_historic": _silent(historic, phrases.FURTHER_ABSENT),
+            "further_wang": _silent(wang, phrases.FURTHER_ABSENT),
+            "further_historic": _silent(historic, phrases.FURTHER_ABSENT),
             "nonsense_wang": _silent(wang, phrases.NONSENSE),
             "nonsense_historic": _silent(historic, phrases.NONSENSE),
         },
