@@ -122,5 +122,8 @@ def test_the_search_index_follows_a_changed_crop(scanned, monkeypatch):
 def test_the_public_sees_no_more_than_400_pixels_of_a_cropped_thumbnail_picture(scanned):
     scanned.index("file,level\nscan,low\n", access=["level=low:thumbnail"])
     scan = scanned.pictures()["scan.png"]
-    for size in ("thumbnail", "preview"):
-        assert max(read_picture(scanned.collection().preview(scan.id, size)).pixels.shape) <= 400
+    sheet, whole = (
+        read_picture(scanned.collection().preview(scan.id, size)) for size in ("thumbnail", "preview")
+    )
+    assert max(whole.width, whole.height) == 400
+    assert sheet.width == pytest.approx(scan.crop[2] * whole.width, abs=2)

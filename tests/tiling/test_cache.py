@@ -86,3 +86,13 @@ def test_a_slow_build_goes_on_without_the_request(cache, builder, monkeypatch):
 def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):
     (tmp_path / "file").touch()
     assert Pyramids(PyramidCache(tmp_path / "file/tiles", 250)).get(SCAN) is None
+
+
+def test_a_lower_limit_shrinks_the_cache_and_a_higher_one_forgets_failures(cache):
+    add(cache, "a", used=1)
+    add(cache, "b", used=2)
+    smaller = PyramidCache(cache.folder, 150)
+    smaller.trim()
+    assert [key for key in "ab" if cache.find(key)] == ["b"]
+    smaller.note_failure("c")
+    assert (smaller.has_failed("c"), cache.has_failed("c")) == (True, False)

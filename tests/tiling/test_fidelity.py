@@ -103,3 +103,12 @@ def test_a_file_too_large_to_decode_whole_is_enlarged_from_a_smaller_level(tmp_p
         assert image.height == 801
     build_pyramid(job)
     assert difference(*both(job, "pct:10,5,60,25", "max")) < 3
+
+
+@pytest.mark.parametrize("size", [(9000, 300), (300, 9000)])
+def test_a_leporello_is_not_taken_for_another_picture(size, tmp_path):
+    stripes = np.random.default_rng(0).integers(0, 256, (24, 24, 3), np.uint8)
+    job = job_for(encode(Image.fromarray(stripes).resize(size, Image.Resampling.NEAREST), "JPEG"), tmp_path)
+    build_pyramid(job)
+    tile, _ = both(job, "full", "24,24")
+    assert np.abs(tile.mean() - stripes.mean()) < 3

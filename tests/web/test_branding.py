@@ -54,8 +54,9 @@ def test_a_logo_gets_a_ground_that_it_shows_against(portal, tmp_path, ink, groun
         assert ground in portal.site(logo=logo).get("/theme.css").text
 
 
-def test_a_logo_that_is_no_picture_stops_the_start(portal, tmp_path):
-    (tmp_path / "logo.png").write_bytes(b"%PDF-1.4")
+@pytest.mark.parametrize("content", [b"%PDF-1.4", b"<html><svg></svg></html>"])
+def test_a_logo_that_is_no_picture_stops_the_start(portal, tmp_path, content):
+    (tmp_path / "logo.png").write_bytes(content)
     with pytest.raises(LitfassError, match=r"^LITFASS_LOGO: .* can't be read as a picture"):
         portal.site(logo=tmp_path / "logo.png")
 
@@ -70,6 +71,7 @@ def test_an_accent_may_be_short(accent):
     [
         ("ACCENT", "blue", "is not a colour such as #004488 or #048"),
         ("PUBLIC_URL", "example.org", "is not a web address such as https://images.example.org"),
+        ("PUBLIC_URL", "https://example.org/?x=1", "is not a web address"),
         ("URL_PREFIX", "images", "is not a path such as /images"),
         ("SEGMENTER", "yolo", "is not one of detr, mask-rcnn and none"),
         ("PORT", "http", "is not a whole number"),

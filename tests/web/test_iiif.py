@@ -135,7 +135,7 @@ def test_mirroring_comes_before_rotation(serve, held):
 
 
 @pytest.mark.parametrize("mishap", ["offline", "changed", "full cache"])
-def test_without_the_original_the_preview_serves_at_the_same_coordinates(library, cache, mishap):
+def test_without_the_original_the_preview_serves_at_the_same_coordinates(library, cache, mishap, caplog):
     write_scan(library.scans / "a.jpg", 0)
     library.index()
     megabytes = 0.001 if mishap == "full cache" else 100
@@ -151,6 +151,13 @@ def test_without_the_original_the_preview_serves_at_the_same_coordinates(library
     assert picture(response).getpixel((99, 99)) == pytest.approx(artwork(0).getpixel((47, 63)), abs=5)
     assert response.cache_control.no_store
     assert list(cache.rglob("*.tif")) == []
+    assert ("LITFASS_TILE_CACHE_MB" if mishap == "full cache" else "litfass index") in caplog.text
+
+
+def test_a_refused_request_is_told_what_is_wrong(serve, held):
+    response = serve().get(f"/iiif/{held.ids['open']}/full/full/0/default.jpg")
+    assert response.status_code == 400
+    assert "the size must be max" in response.json["error"]["message"]
 
 
 def test_a_damaged_pyramid_is_built_again(serve, held, cache):
@@ -198,6 +205,7 @@ def test_tiles_in_another_sites_page_fit_the_publics_info(serve, held, headers, 
     ("settings", "path", "home"),
     [
         ({"public_url": "https://example.org/plakate"}, "", "https://example.org/plakate"),
+        ({"public_url": "https://example.org", "url_prefix": "/img"}, "/img", "https://example.org/img"),
         ({"url_prefix": "/plakate", "trusted_proxies": "127.0.0.1"}, "/plakate", "https://localhost/plakate"),
     ],
 )

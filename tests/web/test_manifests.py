@@ -8,7 +8,7 @@ from litfass.search import packed_ids
 from litfass.web import create_app, downloads
 
 TABLE = """Signatur;Titel;Rechte;Spender
-P-1;<b>Ball;https://creativecommons.org/licenses/by/4.0/;Geheimrat
+P-1;Ball in Wien <Stadt>;https://creativecommons.org/licenses/by/4.0/;Geheimrat
 """
 FOREIGN = {"Origin": "https://viewer.example"}
 
@@ -50,7 +50,9 @@ def test_each_visible_picture_is_a_canvas_with_a_service_and_a_thumbnail(manifes
 def test_a_manifest_has_the_public_record_as_text(manifest_of):
     manifest = manifest_of("P-1_1.png")
     assert manifest["rights"] == "http://creativecommons.org/licenses/by/4.0/"
-    assert {"none": ["<span>&lt;b&gt;Ball</span>"]} in [pair["value"] for pair in manifest["metadata"]]
+    assert {"none": ["<span>Ball in Wien &lt;Stadt&gt;</span>"]} in [
+        pair["value"] for pair in manifest["metadata"]
+    ]
     assert "Geheimrat" not in str(manifest)
 
 

@@ -44,7 +44,11 @@ def test_html_stays_text(with_pages):
 
 @pytest.mark.parametrize(
     ("files", "message"),
-    [({"impressum.md": "x"}, "has none of the pages"), ({"imprint.md": b"Stra\xdfe"}, "save it as UTF-8")],
+    [
+        ({"privacy.md": " \n"}, "is empty"),
+        ({"impressum.md": "x"}, "has none of the pages"),
+        ({"imprint.md": b"Stra\xdfe"}, "save it as UTF-8"),
+    ],
 )
 def test_a_wrong_file_stops_the_start(with_pages, files, message):
     with pytest.raises(LitfassError, match=f"^LITFASS_PAGES: .* {message}"):
@@ -54,3 +58,8 @@ def test_a_wrong_file_stops_the_start(with_pages, files, message):
 def test_a_missing_folder_stops_the_start(portal, tmp_path):
     with pytest.raises(LitfassError, match=r"^LITFASS_PAGES: .*gone' is not a folder"):
         portal.site(pages=tmp_path / "gone")
+
+
+def test_pages_link_to_each_other_and_a_picture_leaves_its_description(with_pages):
+    html = with_pages({"imprint.md": "![Our <house>](a.png) [Privacy](privacy.de.md)"}).get("/imprint").text
+    assert '<p>Our &lt;house&gt; <a href="privacy">Privacy</a></p>' in html

@@ -128,7 +128,7 @@ class Holdings:
             return reduced_preview(self._stored_scan(row), self._preview_side)
         self._check_visible(row)
         if crop := snapshot.wanted_crop(row, snapshot.crops([row])[0].found):
-            return cropped_thumbnail(snapshot.preview(row, "preview"), crop, self._preview_side)
+            return cropped_thumbnail(self._stored_scan(row), crop, self._preview_side)
         return snapshot.preview(row, "thumbnail")
 
     def preview_size_at(self, row: int) -> Size:

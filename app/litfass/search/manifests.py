@@ -97,5 +97,5 @@ def _pair(label: str, value: str) -> Node:
 
 
 def _text(value: str) -> Node:
-    """Viewers render a value that starts with < as HTML, and a catalogue's text must stay text."""
-    return {"none": [f"<span>{html.escape(value)}</span>" if value.startswith("<") else value]}
+    """Viewers take whatever is between < and > for HTML, and a catalogue's text must stay text."""
+    return {"none": [f"<span>{html.escape(value)}</span>" if "<" in value else value]}

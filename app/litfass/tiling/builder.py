@@ -3,6 +3,7 @@
 It is a process of its own, so that a decoder's crash or hunger ends nothing else.
 """
 
+import errno
 import os
 import pickle
 import resource
@@ -15,7 +16,7 @@ import numpy as np
 import pyvips
 
 from litfass.errors import ImageError
-from litfass.images import Pixels, Size, read_picture, resize
+from litfass.images import Size, read_picture, resize
 from litfass.images.full_size import open_full_size
 from litfass.images.raster import SIDEWAYS
 from litfass.tiling.cutting import read_region, resized
@@ -28,6 +29,7 @@ _NICENESS = 5
 _STORED_TILE_SIDE = 256
 _JPEG_QUALITY = 89  # From 90 on, libvips stores RGB, in about three times the bytes.
 _COMPARED_SIDE = 32
+_BLOCK = 8
 # In levels of 255, on average. Compression and resampling stay far below it.
 _MOST_DIFFERENCE = 6
 
@@ -57,15 +59,14 @@ def build_pyramid(job: Job) -> None:
 def _compare_with_preview(job: Job) -> None:
     """This notices a new sidecar, colours that libvips gets wrong, and another picture under the old stamp."""
     preview = read_picture(job.preview).pixels
-    size = Size(*preview.shape[1::-1]).fitted(8 * _COMPARED_SIDE)
+    # Each side by itself, and in blocks: a panorama's few rows would be compared pixel by pixel.
+    size = Size(*(min(side, _BLOCK * _COMPARED_SIDE) for side in preview.shape[1::-1]))
+    coarse = Size(*(max(1, side // _BLOCK) for side in size))
     request = parse_request(job.size, "full", f"{size.width},{size.height}", "0", "default.jpg")
     built = read_region(job.target, request).colourspace("srgb").numpy().reshape(size.height, size.width, 3)
-    if np.abs(_coarse(built) - _coarse(preview)).mean() > _MOST_DIFFERENCE:
+    difference = resize(built, *coarse).astype(np.int16) - resize(preview, *coarse)
+    if np.abs(difference).mean() > _MOST_DIFFERENCE:
         raise ImageError("the file doesn't look like its preview")
-
-
-def _coarse(pixels: Pixels) -> Pixels:
-    return resize(pixels, _COMPARED_SIDE, _COMPARED_SIDE).astype(np.int16)
 
 
 def _limit_process(max_file_bytes: int) -> None:
@@ -90,7 +91,8 @@ def main() -> None:
     try:
         build_pyramid(job)
     except ImageError as error:
-        sys.exit(str(error))
+        is_cut_off = os.strerror(errno.EFBIG) in str(error)
+        sys.exit("its pyramid is larger than LITFASS_TILE_CACHE_MB" if is_cut_off else str(error))
     os._exit(0)  # A request is waiting, and tidying the interpreter up takes a while.
 
 

@@ -64,6 +64,11 @@ class PyramidCache:
         self._make_room(built.stat().st_size)
         built.replace(self._file(key))
 
+    def trim(self) -> None:
+        """Come under a limit that has been lowered."""
+        with suppress(OSError):
+            self._make_room(0)
+
     def note_failure(self, key: str) -> None:
         for failure in self.folder.glob("*.failed"):
             if not _is_recent(failure):
@@ -86,7 +91,7 @@ class PyramidCache:
         return self.folder / f"{key}.tif"
 
     def _failure(self, key: str) -> Path:
-        return self.folder / f"{key}.failed"
+        return self.folder / f"{key}-{self.max_bytes}.failed"  # With another limit, it may work.
 
 
 def _is_recent(file: Path) -> bool:

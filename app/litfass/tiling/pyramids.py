@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +25,7 @@ _MOST_BUILDER_THREADS = 4
 _MOST_QUEUED_BUILDS = 8
 _MOST_WAITING_REQUESTS = 24  # Each holds one of the server's threads, which searches need too.
 _LONGEST_WAIT_SECONDS = 30
+_SECONDS_BETWEEN_REPORTS = 600
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Pyramids:
         self._builds: dict[str, threading.Thread] = {}
         self._lock = threading.Lock()
         self._waiting = threading.Semaphore(_MOST_WAITING_REQUESTS)
+        self._next_report = 0.0
 
     def get(self, scan: Scan) -> Path | None:
         """The pyramid's file. None if there can't be one, or if it takes too long, while the build goes on."""
@@ -63,11 +66,21 @@ class Pyramids:
         if self.cache.has_failed(scan.key) or not self._waiting.acquire(blocking=False):
             return None
         try:
-            if scan.locate() and (build := self._start(scan)):
+            if not scan.locate():
+                self._report_missing()
+            elif build := self._start(scan):
                 build.join(_LONGEST_WAIT_SECONDS)
         finally:
             self._waiting.release()
         return self.cache.find(scan.key)
+
+    def _report_missing(self) -> None:
+        if time.monotonic() >= self._next_report:
+            self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+            log.warning(
+                "Previews serve for originals that are out of reach or have changed. "
+                "If they were moved or changed, run `litfass index`."
+            )
 
     def _start(self, scan: Scan) -> threading.Thread | None:
         with self._lock:

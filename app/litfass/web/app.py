@@ -71,6 +71,7 @@ def build_app(settings: Settings) -> Flask:
     )
     admission = Admission(settings.threads, settings.max_upload_bytes)
     pyramids = Pyramids(PyramidCache(cache_path("tiles"), settings.tile_cache_bytes))
+    pyramids.cache.trim()
     app.extensions["litfass"] = Site(
         settings, collection, admission, Accounts(collection.store.path), pyramids
     )

@@ -1,4 +1,4 @@
-"""Every error becomes a readable page, or under /api a JSON document."""
+"""Every error becomes a readable page, or under /api and /iiif a JSON document."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -67,7 +67,7 @@ def is_from_script() -> bool:
 
 
 def wants_json() -> bool:
-    return request.path.startswith(("/api/", "/healthz")) or is_from_script()
+    return request.path.startswith(("/api/", "/iiif/", "/healthz")) or is_from_script()
 
 
 def sentence_for(error: LitfassError) -> str:

@@ -41,7 +41,7 @@ def image(item_id: str, region: str, size: str, rotation: str, file_name: str) -
     return response
 
 
-@blueprint.get("/items/<item_id>/manifest.json")
+@blueprint.get("/items/<path:item_id>/manifest.json")
 def manifest(item_id: str) -> Response:
     """The manifest of a picture's object."""
     writer = manifests.Manifests(view(), home_address(site().settings))

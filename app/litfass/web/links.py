@@ -46,3 +46,8 @@ def page_link(address: str) -> str | None:
         if re.fullmatch(r"[a-z][\w/.-]*(\?[^\s\\]*)?", address) and ".." not in address.partition("?")[0]
         else None
     )
+
+
+def is_web_address(text: str) -> bool:
+    """Whether a catalogue's value may become a link."""
+    return bool(re.fullmatch(r"https?://[^\s;]+", text))

@@ -3,6 +3,7 @@
 from flask import Blueprint, Response, abort, request
 
 from litfass.store import PreviewSize
+from litfass.web.caching import conditional_response
 from litfass.web.context import site, view
 from litfass.web.portal.files import keepers_files
 
@@ -21,10 +22,7 @@ def picture(item_id: str, size: PreviewSize) -> Response:
 def picture_response(content: bytes, media_type: str) -> Response:
     # An address without a version would go on showing a file that has been replaced.
     caching = _CACHE_CONTROL if "v" in request.args else "private, no-cache"
-    response = Response(content, mimetype=media_type, headers={"Cache-Control": caching})
-    response.add_etag()
-    response.make_conditional(request)
-    return response
+    return conditional_response(content, media_type, caching)
 
 
 @blueprint.get("/theme.css")
@@ -41,7 +39,4 @@ def logo() -> Response:
     """The keeper's logo, or with `size=icon`, the tab's icon that is made from it."""
     own = keepers_files().logo or abort(404)
     file = own.icon if request.args.get("size") == "icon" else own.picture
-    response = Response(file.content, mimetype=file.mimetype, headers={"Cache-Control": "max-age=600"})
-    response.add_etag()
-    response.make_conditional(request)
-    return response
+    return conditional_response(file.content, file.mimetype, "max-age=600")

@@ -61,10 +61,11 @@ def is_https(settings: Settings) -> bool:
 
 def home_address(settings: Settings) -> str:
     """The start page's whole address, with its final slash."""
-    if settings.public_url:
-        return settings.public_url.rstrip("/") + "/"
-    home = urlsplit(request.url_root)
-    return home._replace(scheme="https" if is_https(settings) else home.scheme).geturl()
+    home = urlsplit(settings.public_url or request.url_root)
+    scheme = "https" if is_https(settings) and not settings.public_url else home.scheme
+    # A site with a `url_prefix` also answers at the host's root, but its pages aren't there.
+    path = home.path.rstrip("/") or settings.url_prefix.rstrip("/")
+    return f"{scheme}://{home.netloc}{path}/"
 
 
 def is_from_another_site(settings: Settings) -> bool:

@@ -17,7 +17,7 @@ from litfass.web.context import site, view
 _LARGE_TILE_PIXELS = 2_000_000
 
 
-class Tile(NamedTuple):
+class Cutout(NamedTuple):
     content: bytes
     is_stand_in: bool = False  # It was enlarged from the preview, for want of the original.
 
@@ -29,12 +29,12 @@ def scan_of(item: Item) -> Scan:
     original = Size(item.width, item.height)
     allowed = original.fitted(view().longest_side_at(item.row) or max(original))
     is_canvas = file.size == 0
-    needs_original = max(allowed) > WORKING_SIDE and not is_canvas and site().settings.tile_cache_mb > 0
-    size = allowed if needs_original else jpeg_size(preview)
+    can_exceed_preview = max(allowed) > WORKING_SIDE and not is_canvas and site().settings.tile_cache_mb > 0
+    size = allowed if can_exceed_preview else jpeg_size(preview)
     return Scan(file.digest, max(1, page), size, preview, partial(locate, view().snapshot, file))
 
 
-def cut(scan: Scan, wanted: ImageRequest) -> Tile:
+def cut(scan: Scan, wanted: ImageRequest) -> Cutout:
     """The original is opened only for more detail than the preview has."""
     from litfass.tiling import cutting  # libvips must not be loaded before the workers are forked.
 
@@ -45,12 +45,12 @@ def cut(scan: Scan, wanted: ImageRequest) -> Tile:
     if needs_original and (pyramid := site().pyramids.get(scan)):
         try:
             with lane.slot():
-                return Tile(cutting.cut_from_pyramid(pyramid, wanted))
+                return Cutout(cutting.cut_from_pyramid(pyramid, wanted))
         except ImageError as error:
             log.warning("%s", error)
             site().pyramids.cache.discard(scan.key)
     with lane.slot():
-        return Tile(cutting.cut_from_preview(scan.preview, wanted), is_stand_in=needs_original)
+        return Cutout(cutting.cut_from_preview(scan.preview, wanted), is_stand_in=needs_original)
 
 
 def _least_pixels_read(wanted: ImageRequest) -> float:

@@ -82,7 +82,7 @@ class Settings(BaseSettings):
         description="Origins whose pages may embed the strip of similar items, with commas between, or `*`.",
     )
     public_url: str = Field(
-        "", pattern=r"^(https?://\S+)?$", description="The site's address, for links that leave it."
+        "", pattern=r"^(https?://[^\s?#]+)?$", description="The site's address, for links that leave it."
     )
     url_prefix: str = Field(
         "",

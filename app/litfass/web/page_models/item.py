@@ -8,7 +8,7 @@ from litfass.search import Answer, Colour, Query
 from litfass.search.item import Item
 from litfass.search.query import MAX_COLOURS
 from litfass.web.context import View
-from litfass.web.links import link
+from litfass.web.links import is_web_address, link
 from litfass.web.page_models.subjects import Figure, figure_of
 from litfass.web.page_models.tiles import MAX_COPIES_SHOWN, Tile, copy_tiles, item_tiles, result_tiles
 
@@ -80,4 +80,4 @@ def _field(name: str, value: str) -> MetadataField:
     if name == "creator":
         creators = [creator.strip() for creator in re.split(r"[;|]", value)]
         return MetadataField(name, value, search_url=link("results.page", creator=creators))
-    return MetadataField(name, value, is_web_address=bool(re.fullmatch(r"https?://[^\s;]+", value)))
+    return MetadataField(name, value, is_web_address=is_web_address(value))

@@ -9,6 +9,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 from flask import Blueprint, Response, abort, request
 
+from litfass.web.caching import conditional_response
 from litfass.web.context import site, view
 from litfass.web.network import home_address
 
@@ -28,7 +29,7 @@ def is_for_crawlers() -> bool:
 @blueprint.get("/robots.txt")
 def robots() -> Response:
     """Its paths are from the host's root, also under a sub-path, since that is where crawlers ask for it."""
-    home = _home()
+    home = home_address(site().settings)
     rules = [f"Disallow: {urlsplit(home).path}{path}" for path in _CLOSED]
     lines = ["User-agent: *", *rules, "", f"Sitemap: {home}sitemap.xml", ""]
     return Response("\n".join(lines), mimetype="text/plain")
@@ -56,24 +57,12 @@ def _part_count() -> int:
     return max(1, math.ceil(view().count / PART_SIZE))
 
 
-def _home() -> str:
-    """A site with a `url_prefix` also answers at the host's root, but its pages aren't there."""
-    settings = site().settings
-    home = home_address(settings)
-    if settings.public_url or request.script_root:
-        return home
-    return f"{home.rstrip('/')}{settings.url_prefix.rstrip('/')}/"
-
-
 def _listing(root: str, entry: str, paths: Iterable[str]) -> Response:
-    home = escape(_home())
+    home = escape(home_address(site().settings))
     xml = io.BytesIO()
     xml.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
     xml.write(f'<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'.encode())
     xml.writelines(f"<{entry}><loc>{home}{path}</loc></{entry}>\n".encode() for path in paths)
     xml.write(f"</{root}>\n".encode())
     # A cache must ask again, or it would go on listing what has been withheld.
-    response = Response(xml.getvalue(), mimetype="application/xml", headers={"Cache-Control": "no-cache"})
-    response.add_etag()
-    response.make_conditional(request)
-    return response
+    return conditional_response(xml.getvalue(), "application/xml", "no-cache")

@@ -1,6 +1,5 @@
 """What other sites read in a page's head: Open Graph, the canonical address and schema.org."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +7,7 @@ from flask_babel import gettext
 
 from litfass.search.item import Item
 from litfass.web.context import site
-from litfass.web.links import link, root
+from litfass.web.links import is_web_address, link, root
 from litfass.web.network import home_address
 from litfass.web.portal.record import Record, record_of
 
@@ -65,13 +64,9 @@ def _creative_work(record: Record, image: str) -> dict[str, Any]:
         "dateCreated": record.year,
         "temporal": record.date if record.date != record.year else "",
         "identifier": record.shelf_mark,
-        "license" if _is_web_address(record.rights) else "copyrightNotice": record.rights,
+        "license" if is_web_address(record.rights) else "copyrightNotice": record.rights,
         "creditText": record.credit,
-        "sameAs": record.source if _is_web_address(record.source) else "",
+        "sameAs": record.source if is_web_address(record.source) else "",
         "isPartOf": {"@type": "Collection", "name": record.collection, "url": home_address(site().settings)},
     }
     return {name: value for name, value in work.items() if value}
-
-
-def _is_web_address(text: str) -> bool:
-    return bool(re.fullmatch(r"https?://[^\s;]+", text))

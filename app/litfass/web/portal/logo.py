@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image, ImageColor, ImageOps
@@ -43,12 +44,19 @@ def read_logo(path: Path) -> Logo:
     """Raises `LitfassError` if the file is no picture."""
     try:
         content = path.read_bytes()
-        is_svg = content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and b"<svg" in content
-        return _vector_logo(content) if is_svg else _raster_logo(content)
+        return _vector_logo(content) if _is_svg(content) else _raster_logo(content)
     except (OSError, ValueError, ImageError, Image.DecompressionBombError):
         raise LitfassError(
             f"LITFASS_LOGO: {str(path)!r} can't be read as a picture: use an SVG, PNG, JPEG or TIFF file"
         ) from None
+
+
+def _is_svg(content: bytes) -> bool:
+    """Whether a browser would take it for one."""
+    try:
+        return ElementTree.fromstring(content).tag == "{http://www.w3.org/2000/svg}svg"
+    except ElementTree.ParseError:
+        return False
 
 
 def _raster_logo(content: bytes) -> Logo:

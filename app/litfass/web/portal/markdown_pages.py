@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from markdown_it import MarkdownIt
-from markupsafe import Markup
+from markdown_it.token import Token
+from markupsafe import Markup, escape
 
 from litfass.errors import LitfassError
 from litfass.progress import log
@@ -34,7 +35,9 @@ def read_pages(folder: Path) -> Pages:
     for file in sorted(folder.glob("*.[mM][dD]")):
         if named := _FILE_NAME.fullmatch(file.name.lower()):
             name, language = named.groups("")
-            pages.setdefault(name, {})[language] = _rendered(_read(file), language)
+            if not (source := _read(file)).strip():
+                raise LitfassError(f"LITFASS_PAGES: {str(file)!r} is empty: write it, or remove it")
+            pages.setdefault(name, {})[language] = _rendered(source, language)
         else:
             log.warning("LITFASS_PAGES: %s is not shown. For pages, %s", file.name, _ADVICE)
     if not pages:
@@ -58,9 +61,17 @@ def _read(file: Path) -> str:
 
 def _rendered(source: str, language: str) -> Text:
     # Line breaks are kept, for postal addresses. Pictures and inline styles would break the site's policy.
-    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
+    parser.add_render_rule("image", _as_description)
     tokens = parser.parse(source)
     for token in tokens:
         token.attrs.pop("style", None)
+        for part in token.children or ():
+            if linked := _FILE_NAME.fullmatch(str(part.attrs.get("href", "")).removeprefix("./")):
+                part.attrs["href"] = linked[1]
     html = parser.renderer.render(tokens, parser.options, {})
     return Text(Markup(html), language, has_heading=any(token.tag == "h1" for token in tokens))
+
+
+def _as_description(_renderer: object, tokens: list[Token], index: int, *_: object) -> str:
+    return str(escape(tokens[index].content))
