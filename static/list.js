@@ -1,12 +1,14 @@
 // The visitor's own list of items, kept in this browser.
 
 import { complain } from "./status.js";
+import { storage } from "./storage.js";
 
 const KEY = `litfass-list:${new URL(document.body.dataset.root, location).pathname}`;
 const AWAY = `${KEY}:away`; // Those of its items that the site didn't show last time. They may return.
 const LONGEST = 900;
 
-const read = (key) => JSON.parse(localStorage.getItem(key) ?? "[]");
+const stored = storage("localStorage");
+const read = (key) => JSON.parse(stored?.getItem(key) ?? "[]");
 let latestRequest = 0;
 
 function mark() {
@@ -14,11 +16,15 @@ function mark() {
   const away = read(AWAY);
   const count = ids.filter((id) => !away.includes(id)).length;
   document.querySelector("#list-count").textContent = count ? `(${count})` : "";
-  for (const button of document.querySelectorAll("[data-keep]")) button.ariaPressed = ids.includes(button.dataset.keep);
+  for (const button of document.querySelectorAll("[data-keep][aria-pressed]")) button.ariaPressed = ids.includes(button.dataset.keep);
 
   // On the list's own page, a removed item keeps its place, with a way back.
   for (const tile of document.querySelectorAll("#kept .tile")) tile.classList.toggle("removed", !ids.includes(tile.dataset.id));
   for (const field of document.querySelectorAll("#kept [name=id]")) field.disabled = !ids.includes(field.value);
+  for (const link of document.querySelectorAll("#kept [data-similar]")) {
+    const named = new URL(link.dataset.similar, location).searchParams.getAll("item");
+    link.search = new URLSearchParams(named.filter((id) => ids.includes(id)).map((id) => ["item", id]));
+  }
 }
 
 async function showList() {
@@ -34,7 +40,7 @@ async function showList() {
   if (!fresh) return;
   fresh.classList.remove("awaiting");
   document.querySelector("#kept").replaceWith(fresh);
-  localStorage.setItem(AWAY, fresh.dataset.away);
+  stored?.setItem(AWAY, fresh.dataset.away);
   mark();
 }
 
@@ -47,10 +53,11 @@ document.addEventListener("click", ({ target, detail }) => {
   if (target.closest("#list-failed button")) showList();
   const id = target.closest("[data-keep]")?.dataset.keep;
   if (!id || detail > 1) return; // A double click counts once.
+  if (!stored) return complain("noStorage");
   const ids = read(KEY);
   if (ids.length >= LONGEST && !ids.includes(id)) return complain("listFull");
-  localStorage.setItem(KEY, JSON.stringify(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]));
-  localStorage.setItem(AWAY, JSON.stringify(read(AWAY).filter((other) => other !== id)));
+  stored.setItem(KEY, JSON.stringify(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]));
+  stored.setItem(AWAY, JSON.stringify(read(AWAY).filter((other) => other !== id)));
   mark();
 });
 

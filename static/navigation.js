@@ -28,7 +28,6 @@ function show(page) {
   Object.assign(document.body.dataset, page.body.dataset);
   for (const old of [...document.body.children]) if (old !== status) old.remove();
   status.before(...page.body.children);
-  shown = here();
   refresh();
 }
 
@@ -88,48 +87,69 @@ export function visit(address, options) {
   return go(address, body, options);
 }
 
-async function restore() {
+/** Put the address's search back on screen: from `html` if that was kept, or else from the server. */
+async function restore(html) {
   const top = history.state?.scrollY;
-  const html = tokensOf(here()) && keptPage(here(), document.querySelector(".hero.awaiting") && document.body.dataset.edition);
   if (html) show(parse(html));
   else if (!(await visit(here(), { replace: true }))) return;
   if (top) scrollTo(0, top);
 }
 
-function expire(options) {
-  if (!forget(options)) return;
-  if (keysIn(here()).length && !tokensOf(here())) {
-    document.querySelector("main").replaceChildren(); // At once, and even without a connection.
-    location.reload();
-  } else refresh();
+function abandonRequest() {
+  pending?.abort();
+  pending = null;
+  say();
+}
+
+/** Take away what must no longer be seen: at once, and even without a connection. */
+function clear() {
+  abandonRequest();
+  shown = null;
+  document.querySelector("main").replaceChildren();
+}
+
+function startAfresh() {
+  clear();
+  location.reload();
+}
+
+function expire({ all = false } = {}) {
+  if (all) abandonRequest(); // Its answer would bring a picture back.
+  if (!forget({ all })) return;
+  if (tokensOf(here())) refresh();
+  else startAfresh();
+}
+
+/** The browser has kept this page as it was, but the visitor may since have signed out, or chosen otherwise. */
+function returnToPage() {
+  forget();
+  const language = document.cookie.match(/(?:^|; )lang=(\w+)/)?.[1] ?? document.documentElement.lang;
+  const isCurrent = tokensOf(here()) && document.body.dataset.audience === "public" && language === document.documentElement.lang;
+  if (isCurrent) refresh();
+  else startAfresh();
 }
 
 addEventListener("popstate", () => {
   if (here() === shown && !keysIn(here()).length && !pending) return; // Only the fragment has changed.
   if (here() === shown && location.hash) return;
-  pending?.abort();
-  pending = null;
   forget();
-  document.querySelector("main").replaceChildren(); // It belongs to another address.
+  clear();
   if (location.pathname.endsWith("/search")) restore();
   else location.reload();
 });
 
 document.addEventListener("click", ({ target }) => target.closest("[data-forget]") && expire({ all: true }));
+document.addEventListener("refreshed", () => (shown = here()));
 addEventListener("pagehide", () => history.replaceState({ ...history.state, scrollY }, ""));
 addEventListener("pageshow", ({ persisted }) => persisted && returnToPage());
 document.addEventListener("visibilitychange", () => expire());
-setInterval(expire, EXPIRY_CHECK);
+setInterval(() => expire(), EXPIRY_CHECK);
 
-/** The browser has kept this page as it was, but its pictures may have been forgotten on another. */
-function returnToPage() {
-  forget();
-  if (tokensOf(here())) return refresh();
-  document.querySelector("main").replaceChildren();
-  location.reload();
-}
+// Forward may have been pressed before this script had arrived.
+const [loaded] = performance.getEntriesByType("navigation");
+if (loaded && new URL(loaded.name).pathname !== location.pathname) startAfresh();
 
 forget();
 if (PHONE.matches) document.querySelector("#filters")?.removeAttribute("open");
 refresh();
-if (document.querySelector(".hero.awaiting")) restore();
+if (document.querySelector(".hero.awaiting")) restore(keptPage(here(), document.body.dataset.edition));

@@ -1,12 +1,12 @@
 // Choose a region of a picture, by mouse, touch or keyboard, or pick one of its outlined objects.
 
+import { clamp } from "./numbers.js";
 import { announce } from "./status.js";
 
 const SMALLEST = 0.03;
 const STEP = 0.025;
 const TAP_PIXELS = 8;
 const OFFERED = [0.25, 0.25, 0.5, 0.5];
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 // One box at a time: {picture, box: [x, y, width, height], press}, in shares of the picture's element.
 let choosing = null;

@@ -17,6 +17,18 @@ function focusLike(old) {
   (twins.find(({ value }) => value === old.value) ?? twins[0] ?? start).focus({ preventScroll: true });
 }
 
+/** A field is checked only by the button beside it, so that a mistyped year blocks nothing else. */
+function hasValidFields(button) {
+  const fields = button?.closest("#filters .row")?.querySelectorAll("input") ?? [];
+  return [...fields].every((field) => field.reportValidity());
+}
+
+/** After a failure, the choices go back to those of the results on screen. What was typed stays. */
+function resetChoices(form) {
+  for (const option of form.querySelectorAll("option")) option.selected = option.defaultSelected;
+  for (const box of form.querySelectorAll("[type=checkbox]")) box.checked = box.defaultChecked;
+}
+
 // Also for the downloads, which the browser sends itself.
 document.addEventListener("formdata", ({ target: form, formData }) => {
   if (!isSearch(form) || formData.has("carried")) return;
@@ -27,6 +39,7 @@ document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   if (!isSearch(form) || submitter?.hasAttribute("formaction")) return;
   event.preventDefault();
+  if (!hasValidFields(submitter)) return;
   if (isWaiting() && submitter && submitter === lastSubmitter && submitter.name !== "apply") return; // A double click.
   lastSubmitter = submitter;
 
@@ -34,7 +47,10 @@ document.addEventListener("submit", async (event) => {
   const isMore = submitter?.name === "more";
   const isNewList = submitter?.closest(".tile, .match") || submitter?.name === "next";
   const count = tiles().length;
-  if (!(await go(form.getAttribute("action"), new FormData(form, submitter), { replace: isMore }))) return;
+  if (!(await go(form.getAttribute("action"), new FormData(form, submitter), { replace: isMore }))) {
+    if (!isWaiting()) resetChoices(form);
+    return;
+  }
   if (isNewList) scrollTo(0, 0);
   if (isMore) tiles()[count]?.querySelector("a").focus({ preventScroll: true });
   else focusLike(isNewList ? null : focused);

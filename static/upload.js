@@ -14,7 +14,9 @@ async function searchWith(files) {
   const body = new FormData();
   for (const file of files) body.append("image", file);
   body.set("top", document.querySelector("select[name=top]")?.value ?? "");
-  if (await go(`${document.body.dataset.root}search`, body)) {
+  // Where a search has lost its picture, the form's address has the rest of it.
+  const address = document.querySelector("form.upload")?.action ?? `${document.body.dataset.root}search`;
+  if (await go(address, body)) {
     scrollTo(0, 0);
     document.querySelector("main").focus({ preventScroll: true });
   }

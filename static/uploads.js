@@ -1,25 +1,30 @@
 // The visitor's pictures, which this tab keeps for half an hour. An address names them by their keys.
 
+import { storage } from "./storage.js";
+
 const LIFETIME = 30 * 60 * 1000;
 const PREFIX = `litfass-upload:${new URL(document.body.dataset.root, location).pathname}:`;
 const PAGE = "page"; // The last results page, so that Reload has nothing to send.
 
-// What sessionStorage has no room for lasts only until the page is left.
+const session = storage("sessionStorage");
+
+// What that has no room for lasts only until the page is left. "Forget" on another page couldn't reach it.
 const overflow = new Map();
+addEventListener("pagehide", () => overflow.clear());
 
 function entries() {
-  const stored = Object.keys(sessionStorage).filter((name) => name.startsWith(PREFIX));
+  const stored = Object.keys(session ?? {}).filter((name) => name.startsWith(PREFIX));
   return [...stored.map((name) => name.slice(PREFIX.length)), ...overflow.keys()].map((key) => [key, read(key)]);
 }
 
 function read(key) {
-  return overflow.get(key) ?? JSON.parse(sessionStorage.getItem(PREFIX + key));
+  return overflow.get(key) ?? JSON.parse(session?.getItem(PREFIX + key) ?? "null");
 }
 
 function write(key, entry) {
   remove(key);
   try {
-    sessionStorage.setItem(PREFIX + key, JSON.stringify(entry));
+    session.setItem(PREFIX + key, JSON.stringify(entry));
   } catch {
     overflow.set(key, entry);
   }
@@ -27,7 +32,7 @@ function write(key, entry) {
 
 function remove(key) {
   overflow.delete(key);
-  sessionStorage.removeItem(PREFIX + key);
+  session?.removeItem(PREFIX + key);
 }
 
 export const keysIn = (address) => new URL(address, location).searchParams.getAll("upload");
@@ -50,6 +55,7 @@ export function keep(page, address) {
     write(keys[number], { token: field.value, until: read(keys[number])?.until ?? Date.now() + LIFETIME });
     field.remove();
   });
+  if (page.body.dataset.audience === "staff") return; // Their results must not outlast signing out.
   const until = Math.min(...keys.map((key) => read(key).until));
   write(PAGE, { address, edition: page.body.dataset.edition, html: page.documentElement.outerHTML, until });
 }

@@ -1,10 +1,10 @@
 // An item's picture in OpenSeadragon, with its object's other pictures a key away.
 
+import { clamp } from "./numbers.js";
 import { complain } from "./status.js";
 
 const ZOOM_STEP = 1.6;
 const SMALLEST_REGION = 0.012; // Of the picture. A search needs a few pixels of its preview.
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 const plate = document.querySelector(".viewer");
 const button = (action) => plate.querySelector(`[data-action=${action}]`);
@@ -41,6 +41,7 @@ async function turnTo(link) {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const part of page.querySelectorAll("[data-part]")) document.querySelector(`[data-part=${part.dataset.part}]`).replaceWith(part);
   Object.assign(plate.dataset, page.querySelector(".viewer").dataset);
+  Object.assign(document.body.dataset, page.body.dataset);
   document.title = page.title;
   history.replaceState(null, "", response.url);
   document.dispatchEvent(new Event("refreshed"));

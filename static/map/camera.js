@@ -1,7 +1,7 @@
 // Which part of the map is in view. Map units run from 0 to 1, and the scale is the whole map's side in pixels.
-const GLIDE_MILLISECONDS = 260;
+import { clamp } from "../numbers.js";
 
-export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+const GLIDE_MILLISECONDS = 260;
 
 export class Camera {
   view = { x: 0.5, y: 0.5, scale: 1 };

@@ -1,5 +1,5 @@
 // Where on the screen each picture and label goes, so that none covers another. A box is { x, y, width, height }.
-import { clamp } from "./camera.js";
+import { clamp } from "../numbers.js";
 
 export const LARGEST_PICTURE = 220;
 const CELLS_PER_TILE = 8;

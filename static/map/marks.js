@@ -1,5 +1,5 @@
 // The marked items. Each is drawn at every zoom, in a cell of its own, as near to its true place as is free.
-import { clamp } from "./camera.js";
+import { clamp } from "../numbers.js";
 import { cellBox, fitted } from "./layout.js";
 
 const LARGE_CELL = 88;

@@ -1,5 +1,5 @@
 // The tiles and thumbnails in view.
-import { clamp } from "./camera.js";
+import { clamp } from "../numbers.js";
 import { Loader } from "./loader.js";
 
 const MAX_ZOOM = 13;

@@ -42,6 +42,7 @@ def kept(visit):
 def test_a_double_click_removes_one_item_which_can_be_brought_back(kept):
     kept.get_by_role("button", name="Keep in my list").first.dblclick()
     expect(kept.locator("#list-count")).to_have_text("(2)")
+    assert kept.get_by_role("link", name="More like these").get_attribute("href").count("item=") == 2
     kept.get_by_role("button", name="Undo").click()
     expect(kept.locator("#list-count")).to_have_text("(3)")
 

@@ -245,3 +245,95 @@ def test_a_results_page_is_under_150_kb_without_its_pictures(visit, collection):
         "performance.getEntries().filter((one) => one.initiatorType && one.initiatorType !== 'img').map((one) => one.decodedBodySize)"
     )
     assert 50_000 < sum(sizes) < 150_000
+
+
+@pytest.mark.parametrize("scripted", [True, False])
+def test_enter_adds_words_to_an_upload(visit, posters, scripted):
+    page = visit(java_script_enabled=scripted)
+    choose(page, posters[1])
+    if not scripted:
+        page.locator("form.upload").get_by_role("button", name="Search").click()
+    expect(page.locator(".chip")).to_have_count(1)
+    page.get_by_label("Search words").fill("rings")
+    page.keyboard.press("Enter")
+    expect(page).to_have_title("rings, Your picture · Litfass")
+
+
+def test_an_items_neighbours_refine_its_search(visit, collection):
+    item = collection.sample(1)[0].id
+    page = visit(f"items/{item}")
+    neighbour = shown(page)[0]
+    page.get_by_role("button", name="Less like this").first.click()
+    page.wait_for_url(f"**/search?item={item}&unlike={neighbour}")
+
+
+def test_an_answer_on_its_way_does_not_undo_forgetting(uploaded):
+    uploaded.route(lambda url: "upload=" in url, lambda route: None, times=1)
+    uploaded.get_by_role("button", name="Show more").click()
+    with uploaded.expect_event("requestfailed"):
+        uploaded.evaluate("addEventListener('beforeunload', (event) => event.preventDefault())")
+        uploaded.once("dialog", lambda dialog: dialog.dismiss())  # The page stays, as during a slow reload.
+        uploaded.get_by_role("button", name="Forget my pictures now").click(no_wait_after=True)
+    assert uploaded.evaluate("sessionStorage.length") == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "is_outdated"),
+    [
+        ("0", False),
+        ("document.body.dataset.audience = 'staff'", True),
+        ("document.cookie = 'lang=de'", True),
+    ],
+)
+def test_a_page_that_the_browser_has_kept_is_loaded_again_if_outdated(visit, change, is_outdated):
+    page = visit("search")
+    page.route(
+        "**/search", lambda route: route.fulfill(status=204)
+    )  # A reload then leaves the page as it is.
+    page.evaluate(f"{change}; dispatchEvent(new PageTransitionEvent('pageshow', {{persisted: true}}))")
+    expect(page.locator(RESULTS)).to_have_count(0 if is_outdated else 24)
+
+
+def test_with_storage_blocked_a_picture_can_still_be_searched(visit, posters):
+    page = visit()
+    page.add_init_script(
+        "for (const name of ['sessionStorage', 'localStorage'])"
+        " Object.defineProperty(window, name, {get() { throw new DOMException('', 'SecurityError'); }})"
+    )
+    page.reload()
+    with searched(page):
+        choose(page, posters[1])
+    with searched(page):
+        page.get_by_role("button", name="Show more").click()
+    assert len(shown(page)) > 24
+    page.get_by_role("button", name="Keep in my list").first.click()
+    expect(page.locator("#status")).to_contain_text("not to let the site keep a list")
+
+
+def test_failures_leave_the_form_and_the_history_in_step_with_the_results(visit):
+    page = visit("search?top=6")
+    with searched(page):
+        page.locator("select[name=top]").select_option("12")
+    page.context.set_offline(True)
+    page.locator("select[name=top]").select_option("48")
+    expect(page.locator("select[name=top]")).to_have_value("12")
+    page.go_back()
+    expect(page.locator(RESULTS)).to_have_count(0)
+    page.context.set_offline(False)
+    page.go_forward()
+    expect(page.locator(RESULTS)).to_have_count(12)
+
+
+def test_a_mistyped_number_stops_only_its_own_button(visit):
+    page = visit("search?top=6")
+    page.get_by_label("Share in percent").fill("0")
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_label("Share in percent")).to_be_focused()
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator(RESULTS)).to_have_count(12)
+
+
+def test_a_picture_that_is_chosen_again_joins_the_rest_of_its_search(visit, posters):
+    page = visit("search?upload=0123456789&colour=21507f")
+    choose(page, posters[1])
+    expect(page.locator(".chip")).to_contain_text(["Your picture", "Blue"])

@@ -53,7 +53,5 @@ def register(app: Flask) -> None:
         if response.mimetype == "text/html":
             response.vary.update(("Accept-Language", "Cookie"))
             if request.args.get("lang") in LANGUAGES:
-                response.set_cookie(
-                    "lang", request.args["lang"], _YEAR_SECONDS, samesite="Lax", httponly=True
-                )
+                response.set_cookie("lang", request.args["lang"], _YEAR_SECONDS, samesite="Lax")
         return response

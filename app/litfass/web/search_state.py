@@ -62,7 +62,9 @@ class SearchState:
         numbers = {key: str(number) for number, key in enumerate(uploads)}
         names = {str(old): numbers[key] for old, key in enumerate(self.uploads) if key in numbers}
         names |= {item: item for item in query.item}
-        has_same_first = [*self.uploads, *self.query.item][:1] == [*uploads, *query.item][:1] != []
+        old_first = next(iter([*self.uploads, *self.query.item]), None)
+        has_same_first = old_first is not None and old_first in [*uploads, *query.item][:1]
+        # A region without a name belongs to the first picture.
         if self.subject_keys and self.subject_keys[0] in names:
             names[""] = "" if has_same_first else names[self.subject_keys[0]]
         elif not self.subject_keys and (uploads or query.item):
