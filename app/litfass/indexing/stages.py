@@ -1,4 +1,7 @@
-"""The stages of a full run. Each resumes, and one that can't get its model leaves the others to go on."""
+"""The stages of a full run. Each resumes, and one that can't get its model leaves the others to go on.
+
+What needs the search is imported on use: that would add a third to a run in which nothing has changed.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,9 +17,7 @@ from litfass.indexing.descriptors import MatrixPlan, add_descriptor
 from litfass.indexing.options import IndexOptions
 from litfass.ocr import LetteringReader
 from litfass.progress import log
-from litfass.projection.layout import make_map, needs_layout
 from litfass.recipe import KEYPOINTS
-from litfass.search.unfinished import unfinished_stages
 from litfass.stages import CROP, DUPLICATES, MAP, OCR, SIGLIP, STAGES, Stages
 from litfass.store import Snapshot, queries
 from litfass.store.activity import working_on
@@ -42,6 +43,8 @@ def _is_lacking(stage: str, snapshot: Snapshot, options: IndexOptions) -> bool:
     if stage == CROP:
         return state.progress.get(CROP, 0) < state.rows
     if stage == MAP:
+        from litfass.projection.layout import needs_layout
+
         return needs_layout(snapshot)
     if stage == SIGLIP:
         methods = [record.recipe.method for record in snapshot.matrices.values()]
@@ -55,10 +58,9 @@ def run_stages(writer: StoreWriter, device: str, only: Sequence[str] = STAGES) -
     planned = [stage for stage in writer.state.configuration.stages.planned if stage in only]
     for number, stage in enumerate(planned if writer.snapshot().layout.leading.any() else (), 1):
         log.info("Stage %d of %d: %s.", number, len(planned), stage)
-        done = {one.stage: one.done for one in unfinished_stages(writer.snapshot())}
         _put_stages(writer, writer.state.configuration.stages.with_problem(stage, ""))
         try:
-            with working_on(writer.path, stage, done.get(stage, 0)):
+            with working_on(writer.path, stage, _done_so_far(stage, writer.snapshot())):
                 _WORK[stage](writer, device)
         except (DescriptorError, QueryError) as error:
             problems[stage] = str(error)
@@ -68,6 +70,12 @@ def run_stages(writer: StoreWriter, device: str, only: Sequence[str] = STAGES) -
             _put_stages(writer, writer.state.configuration.stages.switched(stage, on=True))
     follow_crops(writer, device)  # The staff may have corrected some meanwhile.
     return problems
+
+
+def _done_so_far(stage: str, snapshot: Snapshot) -> int:
+    from litfass.search.unfinished import unfinished_stages
+
+    return next((one.done for one in unfinished_stages(snapshot) if one.stage == stage), 0)
 
 
 def follow_crops(writer: StoreWriter, device: str) -> None:
@@ -96,6 +104,8 @@ def compare_all(writer: StoreWriter, _device: str = "") -> None:
 
 
 def _map(writer: StoreWriter, _device: str) -> None:
+    from litfass.projection.layout import make_map, needs_layout
+
     if needs_layout(writer.snapshot()):
         make_map(writer)
 
