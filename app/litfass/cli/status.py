@@ -12,7 +12,7 @@ from litfass.cli.common import json_option, print_json, print_table, store_optio
 
 if TYPE_CHECKING:
     from litfass.search.status import Status
-    from litfass.search.unfinished import Unfinished
+    from litfass.store.unfinished import Unfinished
 
 _HOW_TO_ADD = {
     "identify": ("Identification", "litfass index --identify"),

@@ -1,7 +1,7 @@
 """A file or an upload -> upright sRGB pictures at working size."""
 
 from litfass.images.limits import MAX_PAGES, MAX_PIXELS, UPLOAD_DECODE_BYTES
-from litfass.images.picture import Picture, Pixels, Size, encode_jpeg, fit, grey, resize
+from litfass.images.picture import Box, Picture, Pixels, Size, encode_jpeg, fit, grey, resize
 from litfass.images.reading import (
     ImageInput,
     count_pages,
@@ -16,6 +16,7 @@ __all__ = [
     "MAX_PAGES",
     "MAX_PIXELS",
     "UPLOAD_DECODE_BYTES",
+    "Box",
     "ImageInput",
     "Picture",
     "Pixels",

@@ -27,6 +27,13 @@ class Size(NamedTuple):
         return Size(max(1, round(self.width * scale)), max(1, round(self.height * scale)))
 
 
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     """Upright sRGB pixels of at most `WORKING_SIDE`, with the upright size of the original."""

@@ -1,6 +1,6 @@
 """The stages of a full run. Each resumes, and one that can't get its model leaves the others to go on.
 
-What needs the search is imported on use: that would add a third to a run in which nothing has changed.
+The map is imported on use: it needs the search, which would add a third to a run in which nothing has changed.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,6 +21,7 @@ from litfass.recipe import KEYPOINTS
 from litfass.stages import CROP, DUPLICATES, MAP, OCR, SIGLIP, STAGES, Stages
 from litfass.store import Snapshot, queries
 from litfass.store.activity import working_on
+from litfass.store.unfinished import unfinished_stages
 from litfass.store.writer import StoreWriter
 
 
@@ -58,9 +59,10 @@ def run_stages(writer: StoreWriter, device: str, only: Sequence[str] = STAGES) -
     planned = [stage for stage in writer.state.configuration.stages.planned if stage in only]
     for number, stage in enumerate(planned if writer.snapshot().layout.leading.any() else (), 1):
         log.info("Stage %d of %d: %s.", number, len(planned), stage)
+        done = {one.stage: one.done for one in unfinished_stages(writer.snapshot())}
         _put_stages(writer, writer.state.configuration.stages.with_problem(stage, ""))
         try:
-            with working_on(writer.path, stage, _done_so_far(stage, writer.snapshot())):
+            with working_on(writer.path, stage, done.get(stage, 0)):
                 _WORK[stage](writer, device)
         except (DescriptorError, QueryError) as error:
             problems[stage] = str(error)
@@ -70,12 +72,6 @@ def run_stages(writer: StoreWriter, device: str, only: Sequence[str] = STAGES) -
             _put_stages(writer, writer.state.configuration.stages.switched(stage, on=True))
     follow_crops(writer, device)  # The staff may have corrected some meanwhile.
     return problems
-
-
-def _done_so_far(stage: str, snapshot: Snapshot) -> int:
-    from litfass.search.unfinished import unfinished_stages
-
-    return next((one.done for one in unfinished_stages(snapshot) if one.stage == stage), 0)
 
 
 def follow_crops(writer: StoreWriter, device: str) -> None:

@@ -24,8 +24,8 @@ from litfass.search.query import MAX_OFFSET, Query
 from litfass.search.spaces import choose_descriptors, text_descriptor
 from litfass.search.subjects import Subjects, resolve
 from litfass.search.terms import build_terms
-from litfass.search.unfinished import under_way
 from litfass.store import Snapshot
+from litfass.store.unfinished import under_way
 
 
 def answer_query(holdings: Holdings, models: Models, query: Query, examples: Sequence[Example]) -> Answer:

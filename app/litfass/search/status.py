@@ -10,11 +10,11 @@ from litfass.catalogue.records import Kind
 from litfass.errors import StoreError
 from litfass.search.capabilities import Capabilities
 from litfass.search.spaces import descriptors_of
-from litfass.search.unfinished import Unfinished, with_time_left
 from litfass.search.view import View
 from litfass.store import Snapshot, queries
 from litfass.store.runs import Run, last_run
 from litfass.store.schema import FORMAT_VERSION
+from litfass.store.unfinished import Unfinished, with_time_left
 
 
 @dataclass(frozen=True)

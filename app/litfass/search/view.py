@@ -29,9 +29,9 @@ from litfass.search.pipeline import answer_query
 from litfass.search.query import Query, check_picture_count
 from litfass.search.spaces import descriptors_of, oldest_descriptor, text_descriptor
 from litfass.search.subjects import find_objects
-from litfass.search.unfinished import Unfinished, under_way
 from litfass.store import PreviewSize, Snapshot
 from litfass.store.runs import Run, last_run
+from litfass.store.unfinished import Unfinished, under_way
 
 
 class View(Holdings):

@@ -3,10 +3,9 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from litfass.errors import QueryError, UnsupportedError
-from litfass.images import Size
+from litfass.images import Box, Size
 
 COMPLIANCE = "level2"
 TILE_SIDE = 512
@@ -17,13 +16,6 @@ MEDIA_TYPES = {"jpg": "image/jpeg", "png": "image/png"}
 
 _WHOLE = "([0-9]{1,9})"
 _DECIMAL = r"([0-9]{1,9}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})"
-
-
-class Box(NamedTuple):
-    x: int
-    y: int
-    width: int
-    height: int
 
 
 @dataclass(frozen=True)

@@ -3,26 +3,17 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from litfass.errors import ImageError
-from litfass.images import Picture, fit
+from litfass.images import Box, Picture, Size, fit
 from litfass.images.picture import WORKING_SIDE
-from litfass.sources.iiif.json_ld import Size
 
 _NUMBER = r"\d{1,10}(?:\.\d+)?"
 REGION = rf"full|square|(?:pct:)?{_NUMBER}(?:,{_NUMBER}){{3}}"
 ROTATION = rf"!?-?{_NUMBER}"
-
-
-class Box(NamedTuple):
-    x: int
-    y: int
-    width: int
-    height: int
 
 
 @dataclass(frozen=True)

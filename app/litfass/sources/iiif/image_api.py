@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from litfass.images import Size
 from litfass.images.picture import SMALLEST_WORKING_SIDE, WORKING_SIDE
 from litfass.sources.iiif.framing import Adjustment, Framing
-from litfass.sources.iiif.json_ld import Node, Size, nodes_of, size_of, type_of
+from litfass.sources.iiif.json_ld import Node, nodes_of, size_of, type_of
 
 # Version 1 was published under Stanford's address, which has "image-api" in it.
 _VERSION = re.compile(r"ImageService([123])|/image/([123])[/.]|/image-api/")

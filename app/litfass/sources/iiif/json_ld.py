@@ -1,17 +1,14 @@
 """Read the properties that all IIIF documents share, in each version's spelling."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 from urllib.parse import urljoin
+
+from litfass.images import Size
 
 Node: TypeAlias = dict[str, Any]
 
 # What a document of the wrong shape raises while it is read.
 MALFORMED = (ValueError, TypeError, AttributeError, KeyError, ArithmeticError, RecursionError)
-
-
-class Size(NamedTuple):
-    width: int
-    height: int
 
 
 def as_list(value: Any) -> list[Any]:

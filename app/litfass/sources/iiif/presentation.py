@@ -7,9 +7,10 @@ from typing import Any
 
 import xxhash
 
+from litfass.images import Size
 from litfass.sources.iiif.framing import REGION, ROTATION, Framing
 from litfass.sources.iiif.image_api import ImageService, is_image_service
-from litfass.sources.iiif.json_ld import Node, Size, address_of, as_list, id_of, nodes_of, size_of, type_of
+from litfass.sources.iiif.json_ld import Node, address_of, as_list, id_of, nodes_of, size_of, type_of
 
 _IMAGE_REQUEST = re.compile(
     rf"/(?P<region>{REGION})/(?P<size>[^/]+)/(?P<rotation>{ROTATION})/(?:default|native|color|gr[ae]y|bitonal)\b"

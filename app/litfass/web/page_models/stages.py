@@ -2,8 +2,8 @@
 
 from flask_babel import format_percent, gettext
 
-from litfass.search.unfinished import Unfinished
 from litfass.stages import CROP, DUPLICATES, MAP, OCR, PICTURES, SIGLIP
+from litfass.store.unfinished import Unfinished
 
 
 def stage_labels() -> dict[str, str]:

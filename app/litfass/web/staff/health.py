@@ -8,10 +8,10 @@ from flask import Blueprint
 
 from litfass.arrays import Mask
 from litfass.catalogue.levels import Level
-from litfass.search.unfinished import Unfinished, with_time_left
 from litfass.staff.gaps import Gap, lacking
 from litfass.store import queries
 from litfass.store.runs import FailedFile, Run, failed_files, recent_runs
+from litfass.store.unfinished import Unfinished, with_time_left
 from litfass.web.context import view
 from litfass.web.page_models.stages import stage_labels
 from litfass.web.presenting import render

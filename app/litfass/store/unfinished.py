@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from litfass.stages import CROP, DUPLICATES, LETTERING_PROGRESS, MAP, OCR, PICTURES, SIGLIP
 from litfass.store import Snapshot, queries
-from litfass.store.activity import current_activity
+from litfass.store.activity import Activity, current_activity
 
 
 @dataclass(frozen=True)
@@ -68,18 +68,15 @@ def with_time_left(snapshot: Snapshot) -> list[Unfinished]:
     activity = current_activity(snapshot.path)
     timed = []
     for one in unfinished_stages(snapshot):
-        seconds = None
-        if activity and activity.stage == one.stage and one.done > activity.done_before:
-            rate = (one.done - activity.done_before) / max(1e-3, time.time() - activity.started)
-            seconds = round((one.total - one.done) / rate)
-        timed.append(
-            Unfinished(
-                one.stage,
-                one.done,
-                one.total,
-                one.problem,
-                bool(activity and activity.stage == one.stage),
-                seconds,
-            )
-        )
+        if activity and activity.stage == one.stage:
+            timed.append(replace(one, is_in_hand=True, seconds_left=_seconds_left(one, activity)))
+        else:
+            timed.append(one)
     return timed
+
+
+def _seconds_left(stage: Unfinished, activity: Activity) -> int | None:
+    if stage.done <= activity.done_before:
+        return None
+    rate = (stage.done - activity.done_before) / max(1e-3, time.time() - activity.started)
+    return round((stage.total - stage.done) / rate)
